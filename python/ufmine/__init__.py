@@ -1,0 +1,35 @@
+"""Exact frequent patterns in uncertain data, where each item is present only with some probability."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ufmine._core import __version__ as __version__
+    from ufmine.database import Database as Database
+    from ufmine.errors import InputError as InputError
+    from ufmine.errors import LimitError as LimitError
+    from ufmine.mining import mine as mine
+
+# Names load on first use, so that `ufmine --help` does not wait for numpy and pyarrow.
+_HOMES = {
+    "__version__": "_core",
+    "Database": "database",
+    "InputError": "errors",
+    "LimitError": "errors",
+    "mine": "mining",
+}
+_SUBMODULES = ("datasets", "spark")
+
+if not TYPE_CHECKING:
+    __all__ = [name for name in _HOMES if not name.startswith("_")]
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBMODULES:
+            return import_module(f"ufmine.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'ufmine' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"ufmine.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*_HOMES, *_SUBMODULES]

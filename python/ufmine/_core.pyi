@@ -1,0 +1,41 @@
+from collections.abc import Callable
+from typing import Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ufmine.mining import Query
+
+_Floats: TypeAlias = NDArray[np.float64]
+_Offsets: TypeAlias = NDArray[np.int64]
+_ItemIds: TypeAlias = NDArray[np.uint32]
+_ItemLists: TypeAlias = tuple[_Offsets, _ItemIds]
+_Itemsets: TypeAlias = tuple[_ItemLists, _Floats, _Floats | None]
+
+__version__: str
+
+# Control
+
+DEFAULT_LIMIT: int
+
+@final
+class Control:
+    def __new__(cls, threads: int, limit: int | None, report: Callable[[str, int, int], None] | None) -> Self: ...
+
+def count_of_support(min_support: float, transactions: int) -> float: ...
+
+# Transactions
+
+@final
+class Database:
+    def __new__(
+        cls, offsets: _Offsets, item_ids: _ItemIds, probabilities: _Floats, item_count: int, duplicates: str
+    ) -> Self: ...
+    def __len__(self) -> int: ...
+    @property
+    def entry_count(self) -> int: ...
+    def to_csr(self) -> tuple[_Offsets, _ItemIds, _Floats]: ...
+
+# Itemsets
+
+def mine(database: Database, query: Query, control: Control) -> _Itemsets: ...

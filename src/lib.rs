@@ -1,0 +1,39 @@
+//! Exact frequent patterns in uncertain data, where each item of a transaction is present only with
+//! some probability.
+//!
+//! An itemset's *count* is its expected support: over all transactions, the sum of the product of its
+//! items' probabilities.
+//!
+//! ```
+//! use ufmine::{Control, Database, ItemId, Query, Threshold};
+//!
+//! let (fever, cough) = (ItemId(0), ItemId(1));
+//! let patients = Database::from_rows([[(fever, 0.9), (cough, 0.8)], [(fever, 0.4), (cough, 0.7)]])?;
+//!
+//! let found = ufmine::mine(&patients, &Query::new(Threshold::count(1.0)?), &Control::default())?;
+//!
+//! let itemsets: Vec<_> = found.iter().map(|(items, _count)| items).collect();
+//! assert_eq!(itemsets, [&[cough][..], &[fever], &[fever, cough]]);
+//! # Ok::<(), ufmine::Error>(())
+//! ```
+
+mod control;
+mod database;
+mod error;
+mod itemsets;
+mod lists;
+mod mine;
+mod query;
+mod threshold;
+
+#[cfg(feature = "python")]
+mod python;
+
+pub use control::{Control, DEFAULT_LIMIT, Progress};
+pub use database::{Database, Duplicates, ItemId, ItemStats, Row};
+pub use error::{Error, Result};
+pub use itemsets::Itemsets;
+pub use lists::Lists;
+pub use mine::mine;
+pub use query::{Keep, Query};
+pub use threshold::Threshold;

@@ -1,0 +1,61 @@
+//! Runs a call without the GIL, while the calling thread looks out for Ctrl-C and reports progress.
+
+use pyo3::prelude::*;
+
+use crate::{Control, DEFAULT_LIMIT, Progress, Threshold};
+
+#[pyclass(name = "Control", module = "ufmine._core", frozen)]
+pub struct PyControl {
+    control: Control,
+    report: Option<Py<PyAny>>,
+}
+
+#[pymethods]
+impl PyControl {
+    #[new]
+    fn new(threads: usize, limit: Option<usize>, report: Option<Py<PyAny>>) -> Self {
+        Self { control: Control::default().with_threads(threads).with_limit(limit), report }
+    }
+}
+
+impl PyControl {
+    /// Runs `work` on an input of `size` entries. An exception from a signal handler cancels it.
+    pub fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        size: usize,
+        work: impl FnOnce(&Control) -> crate::Result<T> + Send,
+    ) -> PyResult<T> {
+        let mut raised = None;
+        let outcome = py.detach(|| {
+            let watch = || {
+                if raised.is_none() {
+                    raised = Python::attach(|py| self.watch(py)).inspect_err(|_| self.control.cancel()).err();
+                }
+            };
+            self.control.supervise(size, || work(&self.control), watch)
+        });
+        raised.map_or_else(|| Ok(outcome?), Err)
+    }
+
+    fn watch(&self, py: Python<'_>) -> PyResult<()> {
+        py.check_signals()?;
+        if let Some(report) = &self.report {
+            let Progress { stage, done, total } = self.control.progress();
+            report.call1(py, (stage, done, total))?;
+        }
+        Ok(())
+    }
+}
+
+/// Checks a fraction of the transactions, and returns it as a count.
+#[pyfunction]
+fn count_of_support(min_support: f64, transactions: usize) -> PyResult<f64> {
+    Ok(Threshold::support(min_support, transactions)?.value())
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("DEFAULT_LIMIT", DEFAULT_LIMIT)?;
+    module.add_function(wrap_pyfunction!(count_of_support, module)?)?;
+    module.add_class::<PyControl>()
+}

@@ -1,0 +1,18 @@
+//! The module `ufmine._core`: bindings only. Its types are in `python/ufmine/_core.pyi`.
+
+mod arrays;
+mod control;
+mod database;
+mod errors;
+mod mine;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    control::register(module)?;
+    database::register(module)?;
+    mine::register(module)?;
+    Ok(())
+}

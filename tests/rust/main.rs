@@ -1,0 +1,4 @@
+//! The crate's tests from outside, in one program so that they link once.
+
+mod database;
+mod oracle;
