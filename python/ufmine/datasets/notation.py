@@ -1,0 +1,47 @@
+"""The names that papers give to generated data, such as T10I4D100K and T100R75I6D100K."""
+
+import re
+from typing import Any
+
+from ufmine.database import Database
+from ufmine.datasets.generators import bimodal, quest
+from ufmine.errors import InputError
+
+_COUNTS = {"D": "transactions", "N": "items", "L": "patterns"}
+_LENGTHS = {"T": "length", "I": "pattern_length"}
+_PERCENTAGES = {"R": "unlikely_share", "HB": "high", "HD": "high_sd", "LB": "low", "LD": "low_sd"}
+_OPTIONS = _COUNTS | _LENGTHS | _PERCENTAGES
+_PART = re.compile(rf"({'|'.join(_OPTIONS)})(\d+(?:\.\d+)?)([KM]?)%?[ ._-]*")
+_SCALES = {"": 1, "K": 1000, "M": 1_000_000}
+
+
+def from_name(name: str, **options: Any) -> Database:
+    """The database that a name such as "T10I4D100K" or "T100R75I6D100K" stands for.
+
+    A name with R, HB, HD, LB or LD (all percentages) is `bimodal`, and any other is `quest`. T is the mean length of
+    a whole transaction. `options` are that generator's, and they override the name.
+    """
+    named = _parse(name)
+    if named.keys().isdisjoint(_PERCENTAGES.values()):
+        return quest(**named | options)
+    if "length" in named:
+        named["likely_length"] = round(named.pop("length") * (1 - named.setdefault("unlikely_share", 0.75)), 9)
+    if named.get("unlikely_share", 0) >= 1:
+        raise InputError(f"{name}: R is a percentage, and must be below 100")
+    return bimodal(**named | options)
+
+
+def _parse(name: str) -> dict[str, Any]:
+    text = name.strip().upper()
+    if not text or _PART.sub("", text):
+        raise InputError(
+            f"{name!r} is not a name like T10I4D100K or T100R75I6D100K: it takes a number after any of "
+            + ", ".join(_OPTIONS)
+        )
+    named: dict[str, Any] = {}
+    for letters, digits, scale in _PART.findall(text):
+        if _OPTIONS[letters] in named:
+            raise InputError(f"{name} gives {letters} twice")
+        value = round(float(digits) * _SCALES[scale] / (100 if letters in _PERCENTAGES else 1), 9)
+        named[_OPTIONS[letters]] = int(value) if letters in _COUNTS and value.is_integer() else value
+    return named
