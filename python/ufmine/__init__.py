@@ -9,12 +9,14 @@ if TYPE_CHECKING:
     from ufmine.errors import InputError as InputError
     from ufmine.errors import LimitError as LimitError
     from ufmine.mining import mine as mine
+    from ufmine.results.itemsets import Itemsets as Itemsets
 
 # Names load on first use, so that `ufmine --help` does not wait for numpy and pyarrow.
 _HOMES = {
     "__version__": "_core",
     "Database": "database",
     "InputError": "errors",
+    "Itemsets": "results.itemsets",
     "LimitError": "errors",
     "mine": "mining",
 }

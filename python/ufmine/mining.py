@@ -7,6 +7,7 @@ from ufmine import _core
 from ufmine.control import DEFAULT_LIMIT, Progress, controlled
 from ufmine.database import as_database
 from ufmine.options import number, threshold, whole_number
+from ufmine.results.itemsets import Itemsets
 
 
 class Query(NamedTuple):
@@ -39,7 +40,7 @@ def mine(
     threads: int | None = None,
     progress: Progress = None,
     limit: int | None = DEFAULT_LIMIT,
-) -> object:
+) -> Itemsets:
     """Find the itemsets whose expected support reaches a threshold."""
     db = as_database(data)
     only_top_k = top_k is not None and min_support is None and min_count is None
@@ -55,4 +56,6 @@ def mine(
         min_probability=None if min_probability is None else number("min_probability", min_probability),
     )
     with controlled(threads, progress, limit) as control:
-        return _core.mine(db._core, query, control)
+        found = _core.mine(db._core, query, control)
+    thresholds = {"min_support": min_support, "min_count": min_count}
+    return Itemsets._from_core(found, db, thresholds)

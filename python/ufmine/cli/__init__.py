@@ -1,0 +1,74 @@
+"""The `ufmine` command.
+
+Each command is a module here with `add_arguments(parser)` and `run(args)`, whose docstring opens its help. Such
+a module reaches the library through `import ufmine`, whose names load on first use, so help never waits for numpy.
+"""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import ufmine
+from ufmine.cli.messages import describe
+from ufmine.errors import InputError, LimitError
+
+COMMANDS = {
+    "mine": "find the itemsets that occur together",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise argparse.ArgumentError(None, f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status. Without `argv`, this process is the command."""
+    if argv is None:
+        argv = sys.argv[1:]
+        # pyarrow imports pandas wherever it can, which takes longer than most commands do.
+        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    args = argparse.Namespace()
+    try:
+        parser = _parser(argv[0] if argv else None)
+        parser.parse_args(argv, args)
+        if args.version:
+            print("ufmine", ufmine.__version__)
+        elif args.command is None:
+            parser.print_help()
+        else:
+            args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _drop_unwritten_output()
+        return 0
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except (argparse.ArgumentError, InputError, LimitError, ImportError, MemoryError, OSError) as error:
+        print(f"ufmine: {describe(error, vars(args))}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    """The parser, with the flags of the chosen command alone."""
+    parser = _Parser(prog="ufmine", description=ufmine.__doc__, allow_abbrev=False)
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, allow_abbrev=False)
+        if name == chosen:
+            module = import_module(f"ufmine.cli.{name}")
+            command.description = module.__doc__
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _drop_unwritten_output() -> None:
+    """Python flushes standard output as it exits, and would complain of the closed pipe."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,162 @@
+"""What itemsets, range patterns and rules share.
+
+A result is a few flat columns, and makes no Python object for a row until asked. A subclass says how a row
+prints and how the rows are drawn; it keeps this constructor, by which results are also sliced and read back.
+"""
+
+import copy
+import operator
+from collections import namedtuple
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ufmine.database import Database
+from ufmine.names import Names
+from ufmine.results import columns, display
+from ufmine.results.columns import Column
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+    from ufmine.io.output import PathLike
+    from ufmine.results.writing import Format
+
+_BATCH_ROWS = 65_536
+
+
+class Result:
+    """A table of patterns or rules, in one fixed order.
+
+    Attributes:
+        transactions: The number of transactions that were mined.
+        thresholds: The options that chose the rows, by name.
+        database: The `Database` that was mined, or None for a result read from a file.
+        stats: What the algorithm counted on its way, or None.
+    """
+
+    noun: ClassVar[str]
+    """What one row is, such as "itemset"."""
+    _shown: ClassVar[tuple[str, ...]]
+    """The columns of numbers that a printed table shows beside each row's label, where the result has them."""
+    _items_are_sets: ClassVar[bool] = True
+    """False if other columns run in step with the items, which are then tuples."""
+
+    def __init__(
+        self,
+        data: Mapping[str, Column],
+        names: Names,
+        *,
+        transactions: int,
+        thresholds: Mapping[str, Any],
+        database: Database | None = None,
+        stats: Any = None,
+    ) -> None:
+        # `Any`, since a subclass knows which kind of column stands under each of its names.
+        self._columns: dict[str, Any] = dict(data)
+        self._names = names
+        self.transactions = transactions
+        self.thresholds = {name: value for name, value in thresholds.items() if value is not None}
+        self.database = database
+        self.stats = stats
+
+    def _label(self, row: Any) -> str:
+        """A row in words. Its items are tuples here; `display.item_text` spells each."""
+        raise NotImplementedError
+
+    def _remark(self) -> str:
+        """What else the summary should say, such as why the result is empty."""
+        return ""
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns."""
+        return list(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns["support"])
+
+    def __iter__(self) -> Iterator[Any]:
+        """The rows as named tuples. A space in a column's name becomes an underscore."""
+        return self._rows(sets=self._items_are_sets)
+
+    def _rows(self, *, sets: bool = False) -> Iterator[Any]:
+        row_type = _row_type(tuple(self._columns))
+        for batch in self._batches():
+            cells = [columns.to_python(column, self._names, sets=sets) for column in batch._columns.values()]
+            yield from map(row_type._make, zip(*cells, strict=True))
+
+    def _batches(self) -> Iterator[Self]:
+        return (self[start : start + _BATCH_ROWS] for start in range(0, len(self), _BATCH_ROWS))
+
+    @overload
+    def __getitem__(self, key: int | str) -> Any: ...
+    @overload
+    def __getitem__(self, key: slice | list[int] | NDArray[Any]) -> Self: ...
+    def __getitem__(self, key: int | str | slice | list[int] | NDArray[Any]) -> Any:
+        """A row by its position, a column by its name, or the rows at a slice, a mask or a list of positions."""
+        if isinstance(key, str):
+            if key not in self._columns:
+                raise KeyError(f"no column {key!r}; the columns are {', '.join(self._columns)}")
+            column = self._columns[key]
+            if isinstance(column, np.ndarray):
+                return column.copy()
+            return columns.to_python(column, self._names, sets=self._items_are_sets)
+        if isinstance(key, int | np.integer):
+            if not -len(self) <= key < len(self):
+                raise IndexError(f"no row {key} in {len(self)} rows")
+            position = operator.index(key) % len(self)
+            return next(iter(self[position : position + 1]))
+        part = copy.copy(self)
+        if isinstance(key, slice) and key.step is None:
+            start, stop, _ = key.indices(len(self))
+            part._columns = {name: columns.cut(data, start, max(start, stop)) for name, data in self._columns.items()}
+        else:
+            rows = np.arange(len(self))[key]
+            part._columns = {name: columns.take(data, rows) for name, data in self._columns.items()}
+        return part
+
+    def __repr__(self) -> str:
+        return "\n".join([display.summary(self), *display.lines(self, display.REPR_ROWS)])
+
+    def _repr_html_(self) -> str:
+        return display.html(self)
+
+    def to_arrow(self) -> pa.Table:
+        """The result as an Arrow table, in which sets of items are lists."""
+        arrays = [columns.to_arrow(column, self._names.arrow) for column in self._columns.values()]
+        return pa.Table.from_arrays(arrays, names=self.columns)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The result as a pandas frame, in which sets of items are frozensets."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                name: np.fromiter(self[name], object, len(self)) if isinstance(data, tuple) else data
+                for name, data in self._columns.items()
+            }
+        )
+
+    def write(self, path: "PathLike", *, format: "Format | None" = None) -> None:
+        """Write the result to a file, in the format that its extension names."""
+        from ufmine.results.writing import write
+
+        write(self, path, format)
+
+    def plot(self) -> "Axes":
+        """Draw the result with matplotlib."""
+        raise NotImplementedError
+
+
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    return namedtuple("Row", [name.replace(" ", "_") for name in names])
