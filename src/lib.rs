@@ -24,6 +24,7 @@ mod itemsets;
 mod lists;
 mod mine;
 mod query;
+mod ranges;
 mod threshold;
 
 #[cfg(feature = "python")]
@@ -36,4 +37,5 @@ pub use itemsets::Itemsets;
 pub use lists::Lists;
 pub use mine::mine;
 pub use query::{Keep, Query};
+pub use ranges::{Evolution, Label, Millionths, Range, RangeLimits, RangePatterns, count_ranges};
 pub use threshold::Threshold;

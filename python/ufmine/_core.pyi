@@ -39,3 +39,11 @@ class Database:
 # Itemsets
 
 def mine(database: Database, query: Query, control: Control) -> _Itemsets: ...
+
+# Range patterns
+
+_Counts: TypeAlias = NDArray[np.int64]
+_LabelLists: TypeAlias = tuple[_ItemLists, _Floats, _Floats]
+_RangePatterns: TypeAlias = tuple[_LabelLists, _Counts, tuple[_Counts, _Counts] | None, int]
+
+def count_ranges(database: Database, patterns: _LabelLists, control: Control) -> _Counts: ...

@@ -5,6 +5,7 @@ mod control;
 mod database;
 mod errors;
 mod mine;
+mod ranges;
 
 use pyo3::prelude::*;
 
@@ -14,5 +15,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     control::register(module)?;
     database::register(module)?;
     mine::register(module)?;
+    ranges::register(module)?;
     Ok(())
 }

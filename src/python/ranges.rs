@@ -1,0 +1,60 @@
+//! Range patterns to and from numpy, and their recount.
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use super::arrays::{Array, ItemListsIn, ItemListsOut, item_lists_in, offsets_out};
+use super::control::PyControl;
+use super::database::PyDatabase;
+use crate::{Error, Label, Lists, Range, RangePatterns};
+
+/// The items of lists of labels, and the lower and upper ends of their ranges, on their way to Python.
+pub type LabelListsOut<'py> = (ItemListsOut<'py>, Array<'py, f64>, Array<'py, f64>);
+/// The same, on their way from Python.
+pub type LabelListsIn<'py> = (ItemListsIn<'py>, PyReadonlyArray1<'py, f64>, PyReadonlyArray1<'py, f64>);
+/// The labels, the counts, UF-Evolve's tree counts and iterations, and the number of ignored entries.
+pub type RangePatternsOut<'py> =
+    (LabelListsOut<'py>, Array<'py, i64>, Option<(Array<'py, i64>, Array<'py, i64>)>, usize);
+
+pub fn label_lists_out(py: Python<'_>, lists: Lists<Label>) -> LabelListsOut<'_> {
+    let (offsets, labels) = lists.into_parts();
+    let items = PyArray1::from_iter(py, labels.iter().map(|label| label.item.0));
+    let lower = PyArray1::from_iter(py, labels.iter().map(|label| label.range.lower.probability()));
+    let upper = PyArray1::from_iter(py, labels.iter().map(|label| label.range.upper.probability()));
+    ((offsets_out(py, offsets), items), lower, upper)
+}
+
+pub fn label_lists_in((items, lower, upper): &LabelListsIn<'_>) -> PyResult<Lists<Label>> {
+    let (offsets, items) = item_lists_in(items)?.into_parts();
+    let (lower, upper) = (lower.as_slice()?, upper.as_slice()?);
+    if lower.len() != items.len() || upper.len() != items.len() {
+        return Err(Error::Input("each item of a pattern needs one lower and one upper end".into()).into());
+    }
+    let label = |at: usize| Ok(Label { item: items[at], range: Range::new(lower[at], upper[at])? });
+    Ok(Lists::from_parts(offsets, (0..items.len()).map(label).collect::<crate::Result<_>>()?))
+}
+
+fn counts_out(py: Python<'_>, counts: Vec<u32>) -> Array<'_, i64> {
+    counts.into_iter().map(i64::from).collect::<Vec<_>>().into_pyarray(py)
+}
+
+pub fn range_patterns_out(py: Python<'_>, found: RangePatterns) -> RangePatternsOut<'_> {
+    let evolution = found.evolution.map(|of| (counts_out(py, of.tree_counts), counts_out(py, of.iterations)));
+    (label_lists_out(py, found.labels), counts_out(py, found.counts), evolution, found.ignored)
+}
+
+#[pyfunction]
+fn count_ranges<'py>(
+    py: Python<'py>,
+    database: &PyDatabase,
+    patterns: LabelListsIn<'py>,
+    control: &PyControl,
+) -> PyResult<Array<'py, i64>> {
+    let (database, patterns) = (&database.0, label_lists_in(&patterns)?);
+    let size = database.entry_count() + patterns.values().len();
+    Ok(counts_out(py, control.run(py, size, |control| crate::count_ranges(database, &patterns, control))?))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(count_ranges, module)?)
+}

@@ -1,0 +1,76 @@
+//! Range patterns with their counts, in flat arrays.
+
+use rayon::prelude::*;
+
+use super::Label;
+use crate::{Control, Lists, Result};
+
+/// What UF-Evolve knows of each pattern, beside its true count.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Evolution {
+    /// The highest count that the tree gave it.
+    pub tree_counts: Vec<u32>,
+    /// The first iteration in which it was frequent: 0 before any shuffle.
+    pub iterations: Vec<u32>,
+}
+
+/// Range patterns, each with its items rising. A miner returns them in the row order: by falling count,
+/// then by length, then by labels.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct RangePatterns {
+    /// The labels of each pattern.
+    pub labels: Lists<Label>,
+    /// The number of transactions that contain each.
+    pub counts: Vec<u32>,
+    /// Present if UF-Evolve found them.
+    pub evolution: Option<Evolution>,
+    /// How many entries of the database were under `ignore_below`.
+    pub ignored: usize,
+}
+
+/// How many patterns are copied between two looks at the control.
+const STRIDE: usize = 1 << 14;
+
+impl RangePatterns {
+    /// The number of patterns.
+    pub fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    /// Whether there is none.
+    pub fn is_empty(&self) -> bool {
+        self.counts.is_empty()
+    }
+
+    /// Each pattern with its count.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[Label], u32)> + Clone {
+        self.labels.iter().zip(self.counts.iter().copied())
+    }
+
+    /// The same patterns in the row order.
+    pub fn sorted(&self, control: &Control) -> Result<Self> {
+        control.in_pool(self.len(), || {
+            control.begin("sorting", self.len());
+            let positions = self.row_order(control)?;
+            let mut labels = Lists::default();
+            for chunk in positions.chunks(STRIDE) {
+                chunk.iter().for_each(|&at| labels.push(self.labels[at].iter().copied()));
+                control.advance(chunk.len())?;
+            }
+            let pick = |values: &[u32]| positions.par_iter().map(|&at| values[at]).collect();
+            let evolution = self.evolution.as_ref().map(|evolution| Evolution {
+                tree_counts: pick(&evolution.tree_counts),
+                iterations: pick(&evolution.iterations),
+            });
+            Ok(Self { labels, counts: pick(&self.counts), evolution, ignored: self.ignored })
+        })
+    }
+
+    fn row_order(&self, control: &Control) -> Result<Vec<usize>> {
+        let key = |at: usize| (!self.counts[at], self.labels[at].len(), &self.labels[at]);
+        let mut positions: Vec<usize> = (0..self.len()).collect();
+        // Once cancelled, all are equal, which ends the sort at once.
+        positions.par_sort_unstable_by_key(|&at| control.check().ok().map(|()| key(at)));
+        control.check().map(|()| positions)
+    }
+}
