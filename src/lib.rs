@@ -18,20 +18,25 @@
 //! ```
 
 mod control;
+mod counting;
 mod database;
+mod distribution;
 mod error;
 mod itemsets;
 mod lists;
 mod mine;
 mod query;
 mod ranges;
+mod sorting;
 mod threshold;
 
 #[cfg(feature = "python")]
 mod python;
 
 pub use control::{Control, DEFAULT_LIMIT, Progress};
+pub use counting::count;
 pub use database::{Database, Duplicates, ItemId, ItemStats, Row};
+pub use distribution::{Spread, spreads, support_distribution};
 pub use error::{Error, Result};
 pub use itemsets::Itemsets;
 pub use lists::Lists;

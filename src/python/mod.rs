@@ -2,6 +2,7 @@
 
 mod arrays;
 mod control;
+mod counting;
 mod database;
 mod errors;
 mod mine;
@@ -13,6 +14,7 @@ use pyo3::prelude::*;
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     control::register(module)?;
+    counting::register(module)?;
     database::register(module)?;
     mine::register(module)?;
     ranges::register(module)?;

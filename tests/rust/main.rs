@@ -1,4 +1,5 @@
 //! The crate's tests from outside, in one program so that they link once.
 
+mod counting;
 mod database;
 mod oracle;
