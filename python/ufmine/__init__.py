@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ufmine.errors import LimitError as LimitError
     from ufmine.mining import mine as mine
     from ufmine.results.itemsets import Itemsets as Itemsets
+    from ufmine.results.reading import read_result as read_result
 
 # Names load on first use, so that `ufmine --help` does not wait for numpy and pyarrow.
 _HOMES = {
@@ -19,6 +20,7 @@ _HOMES = {
     "Itemsets": "results.itemsets",
     "LimitError": "errors",
     "mine": "mining",
+    "read_result": "results.reading",
 }
 _SUBMODULES = ("datasets", "spark")
 

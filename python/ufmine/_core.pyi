@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Self, TypeAlias, final
+from typing import Any, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,3 +55,7 @@ _LabelLists: TypeAlias = tuple[_ItemLists, _Floats, _Floats]
 _RangePatterns: TypeAlias = tuple[_LabelLists, _Counts, tuple[_Counts, _Counts] | None, int]
 
 def count_ranges(database: Database, patterns: _LabelLists, control: Control) -> _Counts: ...
+
+# Results
+
+def named_lists(lists: _ItemLists, names: list[Any], sets: bool) -> list[Any]: ...

@@ -1,11 +1,12 @@
 """Frequent itemsets by expected support."""
 
 from collections.abc import Hashable, Iterable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ufmine import _core
 from ufmine.control import DEFAULT_LIMIT, Progress, controlled
-from ufmine.database import as_database
+from ufmine.database import Database, as_database
+from ufmine.errors import InputError
 from ufmine.options import number, threshold, whole_number
 from ufmine.results.itemsets import Itemsets
 
@@ -41,21 +42,92 @@ def mine(
     progress: Progress = None,
     limit: int | None = DEFAULT_LIMIT,
 ) -> Itemsets:
-    """Find the itemsets whose expected support reaches a threshold."""
-    db = as_database(data)
+    """Find the itemsets whose expected support reaches a threshold.
+
+    An itemset's count is its expected support: over all transactions, the sum of the product of its items'
+    probabilities. An itemset whose count is exactly at the threshold is frequent.
+
+    Args:
+        data: A `Database`, or a path, a frame or a matrix to make one from.
+        min_support: The threshold as a fraction of the transactions, in (0, 1].
+        min_count: The threshold as a number of transactions. Give this or `min_support`, not both.
+        top_k: Return only the k itemsets with the highest counts. This needs no threshold, except together with
+            `keep` or `min_probability`.
+        min_len: The fewest items in an itemset.
+        max_len: The most items in an itemset.
+        include: Items that every itemset must hold, all of them.
+        exclude: Items that no itemset may hold.
+        exclusive: Groups of items that never occur together, such as the classes of one softmax.
+        keep: "closed" drops each itemset that has a superset with the same count, and "maximal" each that has
+            any superset, among those that pass the other options.
+        min_probability: Ask not that the expected count reaches the threshold, but that the support does so with
+            at least this probability. Adds the column `probability`.
+        threads: How many threads to use; by default one for each core. The result is the same for any number.
+        progress: None shows a bar on a terminal or in a notebook after a second, True anywhere, False nowhere.
+            A function is called with the stage, its steps done, and its steps in all.
+        limit: The most itemsets to allow; None lifts it. Nothing is ever cut short silently.
+
+    Returns:
+        The itemsets by falling count, then by length, then by the order of their items in `Database.items`.
+
+    Raises:
+        InputError: The data or the options make no sense.
+        LimitError: There are more than `limit` itemsets.
+    """
     only_top_k = top_k is not None and min_support is None and min_count is None
+    if not only_top_k:
+        threshold(1, min_support, min_count)  # A missing threshold is refused before a large file is read.
+    db = as_database(data)
     query = Query(
         min_count=None if only_top_k else threshold(len(db), min_support, min_count),
         top_k=whole_number("top_k", top_k),
         min_len=whole_number("min_len", min_len),
         max_len=whole_number("max_len", max_len),
-        include=db._names.ids("include", include),
-        exclude=db._names.ids("exclude", exclude),
-        exclusive=[db._names.ids("exclusive", group) for group in exclusive],
-        keep=keep,
+        include=db._names.ids("include", _listed(include)),
+        exclude=db._names.ids("exclude", _listed(exclude)),
+        exclusive=[db._names.ids("exclusive", _group(group)) for group in _listed(exclusive)],
+        keep=_keep(keep),
         min_probability=None if min_probability is None else number("min_probability", min_probability),
     )
     with controlled(threads, progress, limit) as control:
         found = _core.mine(db._core, query, control)
-    thresholds = {"min_support": min_support, "min_count": min_count}
-    return Itemsets._from_core(found, db, thresholds)
+    return Itemsets._from_core(found, db, _thresholds(query, min_support, db))
+
+
+def _is_one_name(value: object) -> bool:
+    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
+
+
+def _listed(names: Any) -> list[Any]:
+    """The names in an option, which may also be a single name or None."""
+    return [] if names is None else [names] if _is_one_name(names) else list(names)
+
+
+def _group(group: Iterable[Hashable]) -> Iterable[Hashable]:
+    if _is_one_name(group):
+        raise InputError(f"exclusive takes groups of items, such as [['cat', 'dog']], not the single item {group!r}")
+    return group
+
+
+def _keep(keep: object) -> str:
+    if not isinstance(keep, str):
+        raise InputError(f'keep must be one of "all", "closed", "maximal", not {keep!r}')
+    return keep
+
+
+def _thresholds(query: Query, min_support: float | None, db: Database) -> dict[str, Any]:
+    """The options that chose the rows, as a result remembers them: by name, and without the defaults."""
+
+    def named(ids: list[int]) -> list[Any]:
+        return [db._names.values[item] for item in ids]
+
+    options = query._asdict() | {
+        "min_len": None if query.min_len == 1 else query.min_len,
+        "include": named(query.include) or None,
+        "exclude": named(query.exclude) or None,
+        "exclusive": [named(group) for group in query.exclusive] or None,
+        "keep": None if query.keep == "all" else query.keep,
+    }
+    if min_support is None:
+        return options
+    return {"min_support": number("min_support", min_support), **options, "min_count": None}

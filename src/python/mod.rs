@@ -7,6 +7,7 @@ mod database;
 mod errors;
 mod mine;
 mod ranges;
+mod results;
 
 use pyo3::prelude::*;
 
@@ -18,5 +19,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     database::register(module)?;
     mine::register(module)?;
     ranges::register(module)?;
+    results::register(module)?;
     Ok(())
 }

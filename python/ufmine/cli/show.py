@@ -3,11 +3,14 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ufmine.cli.messages import as_flags
-from ufmine.io.output import PathLike, refuse_to_replace
+from ufmine.errors import InputError
+from ufmine.io.output import PathLike, refuse_to_replace, replacing
 from ufmine.results import display
+from ufmine.results.formats import FORMATS, choose_format
 
 if TYPE_CHECKING:
     from ufmine.results.base import Result
@@ -18,8 +21,18 @@ _TERMINAL_ROWS = 40
 def add_output_arguments(parser: ArgumentParser) -> None:
     """Add the flags that `check_output` and `show` read."""
     group = parser.add_argument_group("output")
-    group.add_argument("-o", "--output", metavar="FILE", help="write here, in the format that the extension names")
-    group.add_argument("--format", choices=["table", "csv", "tsv", "jsonl", "parquet", "spmf"])
+    group.add_argument(
+        "-o",
+        "--output",
+        type=lambda path: None if path == "-" else path,
+        metavar="FILE",
+        help="write to a .csv, .tsv, .jsonl, .parquet or .txt (SPMF) file; a further .gz compresses it",
+    )
+    group.add_argument(
+        "--format",
+        choices=["table", *FORMATS],
+        help="default: by the extension; without -o, the top of a table on a terminal, and CSV into a pipe",
+    )
     group.add_argument("--plot", metavar="FILE", help="draw the result into a .png, .svg or .pdf file")
 
 
@@ -28,18 +41,34 @@ def check_output(args: Namespace, inputs: Iterable[PathLike]) -> None:
     inputs = list(inputs)
     for path in filter(None, [args.output, args.plot]):
         refuse_to_replace(path, inputs)
+        if Path(path).expanduser().is_dir():
+            raise InputError(f"{path} is a folder; name a file")
+        if not Path(path).expanduser().parent.is_dir():
+            raise InputError(f"{path}: no such folder")
+    if args.output and args.format != "table":
+        choose_format(args.output, args.format)
+    if not args.output and args.format == "parquet" and sys.stdout.isatty():
+        raise InputError("Parquet is not for a terminal; give -o FILE")
 
 
 def show(result: "Result", args: Namespace) -> None:
     """Write or print a result, and sum it up on standard error."""
     from ufmine.results import writing
 
+    summary = as_flags(display.summary(result), vars(args))
     if args.output:
-        result.write(args.output, format=args.format)
+        if args.format == "table":
+            with replacing(args.output) as file:
+                file.writelines(f"{line}\n".encode() for line in display.lines(result, len(result)))
+        else:
+            result.write(args.output, format=args.format)
+        summary += f"; wrote {display.printable(args.output)}"
     elif args.format == "table" or (args.format is None and sys.stdout.isatty()):
-        for line in display.lines(result, len(result) if args.format else _TERMINAL_ROWS):
-            print(line)
+        rows = len(result) if args.format else _TERMINAL_ROWS
+        sys.stdout.writelines(f"{line}\n" for line in display.lines(result, rows))
+        if len(result) > rows:
+            summary += "; -o FILE or --format table gives all"
     else:
-        writing.write_to(result, sys.stdout.buffer, writing.choose_format(None, args.format))
+        writing.write(result, sys.stdout.buffer, choose_format(None, args.format))
     sys.stdout.flush()
-    print(as_flags(display.summary(result), vars(args)), file=sys.stderr)
+    print(summary, file=sys.stderr)

@@ -16,25 +16,26 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ufmine.database import Database
+from ufmine.extras import needs_extra
+from ufmine.io.output import PathLike, replacing
 from ufmine.names import Names
 from ufmine.results import columns, display
-from ufmine.results.columns import Column
+from ufmine.results.columns import Column, ItemLists
+from ufmine.results.formats import Format, choose_format
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from ufmine.io.output import PathLike
-    from ufmine.results.writing import Format
 
-_BATCH_ROWS = 65_536
+_BATCH_ROWS = 32_768
 
 
 class Result:
     """A table of patterns or rules, in one fixed order.
 
     Attributes:
-        transactions: The number of transactions that were mined.
+        transactions: The number of transactions that were mined, or None if a saved file did not tell.
         thresholds: The options that chose the rows, by name.
         database: The `Database` that was mined, or None for a result read from a file.
         stats: What the algorithm counted on its way, or None.
@@ -52,7 +53,7 @@ class Result:
         data: Mapping[str, Column],
         names: Names,
         *,
-        transactions: int,
+        transactions: int | None,
         thresholds: Mapping[str, Any],
         database: Database | None = None,
         stats: Any = None,
@@ -77,6 +78,20 @@ class Result:
     def columns(self) -> list[str]:
         """The names of the columns."""
         return list(self._columns)
+
+    @property
+    def min_count(self) -> float | None:
+        """The threshold as a number of transactions, in whichever form it was given."""
+        if "min_support" in self.thresholds and self.transactions is not None:
+            return float(self.thresholds["min_support"] * self.transactions)
+        return self.thresholds.get("min_count")
+
+    @property
+    def min_support(self) -> float | None:
+        """The threshold as a fraction of the transactions, in whichever form it was given."""
+        if "min_count" in self.thresholds and self.transactions:
+            return float(self.thresholds["min_count"] / self.transactions)
+        return self.thresholds.get("min_support")
 
     def __len__(self) -> int:
         return len(self._columns["support"])
@@ -121,6 +136,23 @@ class Result:
             part._columns = {name: columns.take(data, rows) for name, data in self._columns.items()}
         return part
 
+    def __eq__(self, other: object) -> bool:
+        """Whether two results have the same columns and the same rows, in the same order."""
+        if not isinstance(other, Result):
+            return NotImplemented
+        if (self.columns, len(self)) != (other.columns, len(other)):
+            return False
+        ids = {name: item for item, name in enumerate(other._names.values)}
+        other_ids = np.array([ids.get(name, -1) for name in self._names.values], np.int64)
+        for mine, theirs in zip(self._columns.values(), other._columns.values(), strict=True):
+            if isinstance(mine, tuple):
+                if not np.array_equal(mine[0], theirs.offsets):
+                    return False
+                mine, theirs = other_ids[mine.values] if isinstance(mine, ItemLists) else mine[1], theirs.values
+            if not np.array_equal(mine, theirs, equal_nan=True):
+                return False
+        return True
+
     def __repr__(self) -> str:
         return "\n".join([display.summary(self), *display.lines(self, display.REPR_ROWS)])
 
@@ -137,20 +169,26 @@ class Result:
 
     def to_pandas(self) -> "pd.DataFrame":
         """The result as a pandas frame, in which sets of items are frozensets."""
-        import pandas as pd
+        with needs_extra("pandas"):
+            import pandas as pd
 
-        return pd.DataFrame(
-            {
-                name: np.fromiter(self[name], object, len(self)) if isinstance(data, tuple) else data
-                for name, data in self._columns.items()
-            }
-        )
+        data = {name: self[name] for name in self._columns}
+        lists = {name: np.fromiter(rows, object, len(self)) for name, rows in data.items() if isinstance(rows, list)}
+        return pd.DataFrame(data | lists, copy=False)
 
-    def write(self, path: "PathLike", *, format: "Format | None" = None) -> None:
-        """Write the result to a file, in the format that its extension names."""
+    def write(self, path: PathLike, *, format: Format | None = None) -> None:
+        """Write the result to a file that `ufmine.read_result` reads back.
+
+        Args:
+            path: Its extension names the format: `.csv`, `.tsv`, `.jsonl`, `.parquet`, or `.txt` for SPMF's.
+                A further `.gz` compresses it. An older file is replaced only once the new one is complete.
+            format: The format, whatever the extension.
+        """
         from ufmine.results.writing import write
 
-        write(self, path, format)
+        format = choose_format(path, format)
+        with replacing(path) as file:
+            write(self, file, format)
 
     def plot(self) -> "Axes":
         """Draw the result with matplotlib."""

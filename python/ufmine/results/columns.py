@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ufmine import _core
 from ufmine.names import Names
 
 
@@ -52,20 +53,28 @@ def cut(column: Column, start: int, stop: int) -> Column:
 
 def to_python(column: Column, names: Names, *, sets: bool) -> list[Any]:
     """A Python object for each row: a number or a tuple, or with `sets` a frozenset for a list of items."""
-    values: list[Any] = (column if isinstance(column, np.ndarray) else column.values).tolist()
-    if isinstance(column, np.ndarray):
-        return values
     if isinstance(column, ItemLists):
-        values = [names.values[item] for item in values]
-    collect = frozenset if sets and isinstance(column, ItemLists) else tuple
-    return [collect(values[start:stop]) for start, stop in pairwise(column.offsets.tolist())]
+        return _core.named_lists(column, names.values, sets)
+    if isinstance(column, NumberLists):
+        values = tuple(column.values.tolist())
+        return [values[start:stop] for start, stop in pairwise(column.offsets.tolist())]
+    numbers: list[Any] = column.tolist()
+    return numbers
 
 
 def to_arrow(column: Column, names: pa.Array) -> pa.Array:
     """A column as an Arrow array, with `names` in place of item ids."""
     if isinstance(column, np.ndarray):
-        return pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), len(column), [None, pa.py_buffer(column)])
+        buffer = pa.py_buffer(np.ascontiguousarray(column))
+        return pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), len(column), [None, buffer])
     values = to_arrow(column.values, names)
     if isinstance(column, ItemLists):
         values = names.take(values)
     return pa.LargeListArray.from_arrays(to_arrow(column.offsets, names), values)
+
+
+def text_array(texts: list[str]) -> pa.Array:
+    """Python's strings as an Arrow array."""
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    return pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))

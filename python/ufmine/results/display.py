@@ -39,7 +39,9 @@ def counted(number: int, noun: str) -> str:
 def summary(result: "Result") -> str:
     """One line on what a result holds and which options chose it."""
     options = ", ".join(f"{name}={_option_text(value)}" for name, value in result.thresholds.items())
-    text = f"{counted(len(result), result.noun)} in {counted(result.transactions, 'transaction')}"
+    text = counted(len(result), result.noun)
+    if result.transactions is not None:
+        text += f" in {counted(result.transactions, 'transaction')}"
     return printable("; ".join(filter(None, [f"{text} ({options})" if options else text, result._remark()])))
 
 

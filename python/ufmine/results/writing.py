@@ -1,52 +1,135 @@
-"""Results to files."""
+"""Results to files.
+
+Every text format is a line for each row, made of the row's cells between fixed pieces of text. Arrow spells and
+joins them, a batch of rows at a time on each core.
+"""
 
 import json
-import re
-from collections.abc import Hashable
-from typing import BinaryIO, Literal, TypeAlias, get_args
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from ufmine.errors import InputError
-from ufmine.io.output import PathLike, extension, replacing
-from ufmine.results import columns
+from ufmine.results import formats
 from ufmine.results.base import Result
+from ufmine.results.columns import Column, ItemLists, text_array, to_arrow
+from ufmine.results.formats import Format
 
-Format: TypeAlias = Literal["csv"]
-
-
-def choose_format(path: PathLike | None, format: str | None) -> str:
-    """The format that was asked for, or else the one that the path's extension names."""
-    chosen = format or (extension(path) if path else "") or "csv"
-    if chosen not in get_args(Format):
-        raise InputError(f"format must be one of {', '.join(get_args(Format))}, not {chosen!r}")
-    return chosen
+_MOST_THREADS = 8
+_NOTHING, _POINT_ZERO, _NULL = text_array(["", ".0", "null"])
 
 
-def write(result: Result, path: PathLike, format: str | None) -> None:
-    """Replace the file at `path`."""
-    chosen = choose_format(path, format)
-    with replacing(path) as file:
-        write_to(result, file, chosen)
+class _Layout(NamedTuple):
+    header: str
+    columns: list[str]
+    pieces: list[str]
+    """What stands before each cell of a line, and after the last."""
+    spell: Callable[[int | str], str]
+    separator: str = ", "
+    """What stands between the members of a list."""
+    holds_infinity: bool = True
 
 
-def write_to(result: Result, file: BinaryIO, format: str) -> None:
-    """Write to an open file."""
-    text = pa.large_string()
-    names = pa.array([_spelling(name) for name in result._names.values], text)
-    cells = {}
-    for name, column in result._columns.items():
-        cells[name] = columns.to_arrow(column, names)
-        if not isinstance(column, np.ndarray):
-            opening, closing, comma, nothing = pa.array(["{", "}", ", ", ""], text)
-            joined = pc.binary_join(cells[name].cast(pa.large_list(text)), comma)
-            cells[name] = pc.binary_join_element_wise(opening, joined, closing, nothing)
-    pyarrow.csv.write_csv(pa.table(cells), file)
+def write(result: Result, file: BinaryIO, format: Format) -> None:
+    """Write a result to an open file."""
+    names = _stored_names(result)
+    if format == "parquet":
+        _write_parquet(result, names, file)
+        return
+    layout = _layout(result, format)
+    spellings = [""] * len(result._names)
+    for item, name in names.items():
+        spellings[item] = layout.spell(name)
+    file.write(layout.header.encode())
+    for text in _text_batches(result, layout, text_array(spellings)):
+        file.write(text)
 
 
-def _spelling(name: Hashable) -> str:
-    text = str(name)
-    return text if isinstance(name, int) or re.fullmatch(r"[^\W\d]\w*", text) else json.dumps(text, ensure_ascii=False)
+def _stored_names(result: Result) -> dict[int, int | str]:
+    """The names of the items that occur in a result, by rising id."""
+    occurs = np.zeros(len(result._names), bool)
+    for column in result._columns.values():
+        if isinstance(column, ItemLists):
+            occurs[column.values] = True
+    return {item: formats.stored_name(result._names.values[item]) for item in np.flatnonzero(occurs).tolist()}
+
+
+def _write_parquet(result: Result, names: dict[int, int | str], file: BinaryIO) -> None:
+    import pyarrow.parquet as pq
+
+    about = {
+        "version": formats.PARQUET_VERSION,
+        "transactions": result.transactions,
+        "thresholds": result.thresholds,
+        "items": list(names.values()),
+    }
+    lists = [f"{name}.list.element" for name, column in result._columns.items() if isinstance(column, tuple)]
+    schema = result[:0].to_arrow().schema.with_metadata({formats.PARQUET_KEY: json.dumps(about, default=str)})
+    with pq.ParquetWriter(file, schema, use_dictionary=lists, write_statistics=False) as writer:
+        for batch in result._batches():
+            writer.write_table(batch.to_arrow())
+
+
+def _layout(result: Result, format: Format) -> _Layout:
+    if format == "spmf":
+        if result.columns != ["support", "itemsets", "count"]:
+            raise InputError("SPMF's format holds only itemsets and their counts; write CSV, JSON Lines or Parquet")
+        return _Layout("", ["itemsets", "count"], ["", f"  {formats.SPMF_COUNT} ", "\n"], formats.spell_spmf, " ")
+
+    def pieces(labels: list[str], opening: str, closing: str, end: str) -> list[str]:
+        cells = [f"{opening}\0{closing}" if isinstance(data, tuple) else "\0" for data in result._columns.values()]
+        return ("".join(label + cell for label, cell in zip(labels, cells, strict=True)) + end).split("\0")
+
+    names = result.columns
+    if format == "jsonl":
+        keys = [f'{", " if at else "{"}"{name}": ' for at, name in enumerate(names)]
+        return _Layout("", names, pieces(keys, "[", "]", "}\n"), formats.spell_json, holds_infinity=False)
+    delimiter, quote = (",", '"') if format == "csv" else ("\t", "")
+    return _Layout(
+        delimiter.join(names) + "\n",
+        names,
+        pieces(["", *delimiter * (len(names) - 1)], quote + "{", "}" + quote, "\n"),
+        lambda name: formats.spell(name).replace('"', quote + '"'),
+    )
+
+
+def _text_batches(result: Result, layout: _Layout, spellings: pa.Array) -> Iterator[pa.Buffer]:
+    """The lines in order. Only a few batches are made ahead, which bounds memory and the wait after Ctrl-C."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    ahead: deque[Future[pa.Buffer]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for batch in result._batches():
+            ahead.append(pool.submit(_lines, batch, layout, spellings))
+            if len(ahead) > threads:
+                yield ahead.popleft().result()
+        yield from (lines.result() for lines in ahead)
+
+
+def _lines(batch: Result, layout: _Layout, spellings: pa.Array) -> pa.Buffer:
+    *before, end = text_array(layout.pieces)
+    parts = []
+    for piece, name in zip(before, layout.columns, strict=True):
+        parts += [piece, _cells(batch._columns[name], layout, spellings)]
+    _, offsets, text = pc.binary_join_element_wise(*parts, end, _NOTHING).buffers()
+    return text[: int(np.frombuffer(offsets, np.int64)[len(batch)])]
+
+
+def _cells(column: Column, layout: _Layout, spellings: pa.Array) -> pa.Array:
+    values = to_arrow(column, spellings)
+    if isinstance(column, tuple):
+        return pc.binary_join(values.cast(pa.large_list(pa.large_string())), text_array([layout.separator])[0])
+    cells = values.cast(pa.large_string())
+    if column.dtype.kind == "f" and (column == np.floor(column)).any():
+        # Readers that guess a column's type from its first rows would take `1` for an integer.
+        cells = pc.binary_join_element_wise(
+            cells, pc.if_else(pc.ascii_is_decimal(cells), _POINT_ZERO, _NOTHING), _NOTHING
+        )
+    if not layout.holds_infinity and not np.isfinite(column).all():
+        cells = pc.if_else(pc.is_finite(values), cells, _NULL)
+    return cells

@@ -1,0 +1,50 @@
+//! Lists of item ids as Python's sets and tuples of names, which numpy and Arrow cannot make.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyFrozenSet, PyInt, PyList, PyString, PyTuple};
+
+use super::arrays::ItemListsIn;
+use crate::Error;
+
+const ROWS_BETWEEN_SIGNALS: usize = 4096;
+
+/// A frozenset of names for each list, or a tuple unless `sets`.
+#[pyfunction]
+fn named_lists<'py>(
+    lists: ItemListsIn<'py>,
+    names: &Bound<'py, PyList>,
+    sets: bool,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    let py = names.py();
+    let (offsets, items) = (lists.0.as_slice()?, lists.1.as_slice()?);
+    let mut all = Vec::with_capacity(offsets.len());
+    let mut members = Vec::new();
+    for (row, ends) in offsets.windows(2).enumerate() {
+        if row % ROWS_BETWEEN_SIGNALS == 0 {
+            py.check_signals()?;
+        }
+        let list = items.get(ends[0] as usize..ends[1] as usize);
+        for &item in list.ok_or_else(|| Error::Input(format!("offsets go astray at row {row}")))? {
+            members.push(names.get_item(item as usize)?);
+        }
+        let is_plain = members
+            .iter()
+            .all(|name| name.is_exact_instance_of::<PyString>() || name.is_exact_instance_of::<PyInt>());
+        let named = match sets {
+            true => PyFrozenSet::new(py, members.drain(..))?.into_any(),
+            false => PyTuple::new(py, members.drain(..))?.into_any(),
+        };
+        if is_plain {
+            // The cycle collector would otherwise walk over the rows again and again as they pile up.
+            // SAFETY: the object is alive and of a type that the collector knows. It cannot change, and holds
+            // only strings and integers, so it is never part of a cycle.
+            unsafe { pyo3::ffi::PyObject_GC_UnTrack(named.as_ptr().cast()) };
+        }
+        all.push(named);
+    }
+    Ok(all)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(named_lists, module)?)
+}
