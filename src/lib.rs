@@ -42,5 +42,8 @@ pub use itemsets::Itemsets;
 pub use lists::Lists;
 pub use mine::mine;
 pub use query::{Keep, Query};
-pub use ranges::{Evolution, Label, Millionths, Range, RangeLimits, RangePatterns, count_ranges};
+pub use ranges::{
+    Evolution, KeepRanges, Label, Millionths, Range, RangeLimits, RangePatterns, RangeQuery, count_ranges,
+    mine_ranges,
+};
 pub use threshold::Threshold;

@@ -1,4 +1,4 @@
-//! Range patterns to and from numpy, and their recount.
+//! Range patterns to and from numpy, their recount, and the complete range miner.
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -6,7 +6,8 @@ use pyo3::prelude::*;
 use super::arrays::{Array, ItemListsIn, ItemListsOut, item_lists_in, offsets_out};
 use super::control::PyControl;
 use super::database::PyDatabase;
-use crate::{Error, Label, Lists, Range, RangePatterns};
+use super::errors::choice;
+use crate::{Error, KeepRanges, Label, Lists, Range, RangeLimits, RangePatterns, RangeQuery, Threshold};
 
 /// The items of lists of labels, and the lower and upper ends of their ranges, on their way to Python.
 pub type LabelListsOut<'py> = (ItemListsOut<'py>, Array<'py, f64>, Array<'py, f64>);
@@ -55,6 +56,40 @@ fn count_ranges<'py>(
     Ok(counts_out(py, control.run(py, size, |control| crate::count_ranges(database, &patterns, control))?))
 }
 
+/// The attributes of `ufmine.ranges.RangeQuery`.
+#[derive(FromPyObject)]
+struct PyRangeQuery {
+    min_count: f64,
+    max_width: f64,
+    ignore_below: f64,
+    step: Option<f64>,
+    keep: String,
+    min_len: Option<usize>,
+    max_len: Option<usize>,
+}
+
+#[pyfunction]
+fn mine_ranges<'py>(
+    py: Python<'py>,
+    database: &PyDatabase,
+    query: PyRangeQuery,
+    control: &PyControl,
+) -> PyResult<RangePatternsOut<'py>> {
+    let query = RangeQuery {
+        threshold: Threshold::count(query.min_count)?,
+        limits: RangeLimits::new(query.max_width, query.ignore_below)?,
+        step: query.step,
+        keep: choice("keep", &query.keep, &[("best", KeepRanges::Best), ("all", KeepRanges::All)])?,
+        min_len: query.min_len,
+        max_len: query.max_len,
+    };
+    let database = &database.0;
+    let found =
+        control.run(py, database.entry_count(), |control| crate::mine_ranges(database, &query, control))?;
+    Ok(range_patterns_out(py, found))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(mine_ranges, module)?)?;
     module.add_function(wrap_pyfunction!(count_ranges, module)?)
 }

@@ -47,6 +47,12 @@ impl RangePatterns {
         self.labels.iter().zip(self.counts.iter().copied())
     }
 
+    /// Appends a pattern, whose items must rise.
+    pub(crate) fn push(&mut self, labels: &[Label], count: u32) {
+        self.labels.push(labels.iter().copied());
+        self.counts.push(count);
+    }
+
     /// The same patterns in the row order.
     pub fn sorted(&self, control: &Control) -> Result<Self> {
         control.in_pool(self.len(), || {

@@ -8,8 +8,9 @@ use fearless_simd::{Level, dispatch};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::Label;
-use super::columns::{Columns, Entry};
+use super::axis::{contains, insert};
+use super::columns::{Columns, Entry, rank};
+use super::{Label, Millionths};
 use crate::error::require;
 use crate::{Control, Database, Lists, Result};
 
@@ -32,7 +33,13 @@ pub fn count_ranges(database: &Database, patterns: &Lists<Label>, control: &Cont
                 *uses.entry(label).or_default() += usize::from(pattern.len() > 1);
             }
         }
-        let columns = Columns::new(database, &wanted, control)?;
+        let sizes = database.item_stats().iter().zip(&wanted);
+        let sizes = sizes.map(|(stats, &wanted)| if wanted { stats.rows as usize } else { 0 });
+        let rows = database.rows().map(|row| {
+            let entries = row.entries().filter(|(item, _)| wanted[item.index()]);
+            entries.map(|(item, probability)| (item.index(), Millionths::of(probability)))
+        });
+        let columns = Columns::new(sizes, rows, control)?;
         let holders = holders(database, &columns, uses, control)?;
         let level = Level::new();
         let count = |chosen: &mut Vec<_>, at: usize| {
@@ -60,12 +67,14 @@ fn holders<'a>(
     let words = database.len().div_ceil(64);
     let mut labels: Vec<_> = uses.into_iter().collect();
     labels.par_sort_unstable_by_key(|&(_, uses)| Reverse(uses));
-    let find = |(rank, (label, uses)): (usize, (Label, usize))| {
-        let entries = columns.holding(label);
+    let find = |(place, (label, uses)): (usize, (Label, usize))| {
+        let column = &columns[label.item.index()];
+        let entries = &column[..rank(column, label.range.upper.0 + 1)];
+        let entries = &entries[rank(entries, label.range.lower.0)..];
         let pays = uses * entries.len() * WORDS_PER_LOOKUP > words;
-        let bitset = (pays && (rank + 1) * words * size_of::<u64>() <= BITSET_BYTES).then(|| {
+        let bitset = (pays && (place + 1) * words * size_of::<u64>() <= BITSET_BYTES).then(|| {
             let mut bitset = vec![0u64; words];
-            entries.iter().for_each(|entry| bitset[entry.row as usize / 64] |= 1 << (entry.row % 64));
+            entries.iter().for_each(|entry| insert(&mut bitset, entry.row));
             bitset
         });
         control.check().map(|()| (label, Holders { label, entries, bitset }))
@@ -75,10 +84,10 @@ fn holders<'a>(
 
 impl Holders<'_> {
     #[inline]
-    fn has(&self, database: &Database, row: usize) -> bool {
+    fn has(&self, database: &Database, row: u32) -> bool {
         match &self.bitset {
-            Some(bitset) => bitset[row / 64] >> (row % 64) & 1 == 1,
-            None => self.label.is_in(database.row(row)),
+            Some(bitset) => contains(bitset, row),
+            None => self.label.is_in(database.row(row as usize)),
         }
     }
 }
@@ -96,7 +105,7 @@ fn count_shared(database: &Database, holders: &mut [&Holders<'_>], level: Level)
     {
         return dispatch!(level, _simd => count_common_bits(&bitsets));
     }
-    let has_all = |entry: &&Entry| others.iter().all(|other| other.has(database, entry.row as usize));
+    let has_all = |entry: &&Entry| others.iter().all(|other| other.has(database, entry.row));
     rarest.entries.iter().filter(has_all).count()
 }
 

@@ -3,3 +3,4 @@
 mod counting;
 mod database;
 mod oracle;
+mod ranges;

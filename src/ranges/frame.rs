@@ -1,0 +1,140 @@
+//! Some of the transactions, numbered afresh, with the columns of the items that matter among them.
+//!
+//! The search intersects bitsets over one frame for as long as they are dense, and moves to a smaller frame
+//! when they grow sparse. Items are known by their *order*: their place from rarest to most common.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::axis::{Axis, Dimension};
+use super::boxes::{Extent, Settings};
+use super::columns::{Columns, Entry};
+use super::{Millionths, RangeLimits};
+use crate::{Database, ItemId, Lists, Result};
+
+/// The database less its ignored entries and rare items. Frames are made from it.
+pub(super) struct Source<'a> {
+    pub settings: Settings<'a>,
+    /// Each entry as its item's order and its value.
+    rows: Lists<(u32, Millionths)>,
+    /// The items by order.
+    items: Vec<ItemId>,
+    /// Tables of zeros, one for each item, so that a small frame need not pay for all items.
+    spare_tables: Mutex<Vec<Vec<u32>>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(database: &Database, limits: RangeLimits, settings: Settings<'a>) -> Result<Self> {
+        let mut sizes = vec![0; database.item_count()];
+        for row in database.rows() {
+            settings.control.check()?;
+            limits.entries(row).for_each(|(item, _)| sizes[item.index()] += 1);
+        }
+        let ids = (0..sizes.len() as u32).map(ItemId);
+        let mut items: Vec<_> = ids.filter(|item| sizes[item.index()] >= settings.min_count).collect();
+        items.sort_by_key(|item| sizes[item.index()]);
+        let mut orders = vec![None; sizes.len()];
+        (0..).zip(&items).for_each(|(order, item)| orders[item.index()] = Some(order));
+        let mut rows = Lists::default();
+        for row in database.rows() {
+            settings.control.check()?;
+            rows.push(limits.entries(row).filter_map(|(item, value)| Some((orders[item.index()]?, value))));
+        }
+        Ok(Self { settings, rows, items, spare_tables: Mutex::default() })
+    }
+
+    /// The mean number of entries in a transaction.
+    pub fn row_length(&self) -> usize {
+        self.rows.values().len().div_ceil(self.rows.len().max(1))
+    }
+
+    /// The frame of all transactions.
+    pub fn whole(&self) -> Result<Frame<'_>> {
+        self.frame((0..self.rows.len() as u32).collect(), |_| true)
+    }
+
+    /// The frame of some transactions, with those `wanted` items that enough of them hold.
+    pub fn frame(&self, rows: Vec<u32>, wanted: impl Fn(u32) -> bool) -> Result<Frame<'_>> {
+        let Settings { min_count, control, .. } = self.settings;
+        let spare_tables = || self.spare_tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut table = spare_tables().pop().unwrap_or_else(|| vec![0; self.items.len()]);
+        let transactions = rows.iter().map(|&row| &self.rows[row as usize]);
+
+        let mut seen = Vec::new();
+        for entries in transactions.clone() {
+            control.check()?;
+            for &(order, _) in entries {
+                if table[order as usize] == 0 {
+                    seen.push(order);
+                }
+                table[order as usize] += 1;
+            }
+        }
+        let sized =
+            seen.into_iter().map(|order| (order, std::mem::take(&mut table[order as usize]) as usize));
+        let mut kept: Vec<_> = sized.filter(|&(order, size)| size >= min_count && wanted(order)).collect();
+        kept.sort_unstable();
+
+        // The table now gives each kept item's column, counted from 1.
+        (1..).zip(&kept).for_each(|(column, &(order, _))| table[order as usize] = column);
+        let placed = transactions.map(|entries| {
+            entries
+                .iter()
+                .filter_map(|&(order, value)| Some((table[order as usize].checked_sub(1)? as usize, value)))
+        });
+        let columns = Columns::new(kept.iter().map(|&(_, size)| size), placed, control)?;
+        kept.iter().for_each(|&(order, _)| table[order as usize] = 0);
+        spare_tables().push(table);
+
+        let items = kept.iter().map(|&(order, _)| (order, OnceLock::new())).collect();
+        Ok(Frame { source: self, rows, items, columns })
+    }
+}
+
+pub(super) struct Frame<'a> {
+    source: &'a Source<'a>,
+    /// The transactions, by their numbers in the database.
+    pub rows: Vec<u32>,
+    /// The order of each column's item, rising, and its axis once that has been needed.
+    items: Vec<(u32, OnceLock<Axis>)>,
+    columns: Columns,
+}
+
+impl Frame<'_> {
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.items.len()
+    }
+
+    /// The length of a bitset.
+    pub fn words(&self) -> usize {
+        self.rows.len().div_ceil(64)
+    }
+
+    pub fn order(&self, column: usize) -> u32 {
+        self.items[column].0
+    }
+
+    pub fn item(&self, column: usize) -> ItemId {
+        self.source.items[self.order(column) as usize]
+    }
+
+    pub fn entries(&self, column: usize) -> &[Entry] {
+        &self.columns[column]
+    }
+
+    /// Whether some window of a column is frequent.
+    pub fn is_frequent(&self, column: usize) -> bool {
+        let Settings { windows, min_count, .. } = self.source.settings;
+        windows.stretches(self.entries(column)).any(|stretch| stretch.len() >= min_count)
+    }
+
+    /// The extent of a whole column.
+    pub fn extent(&self, column: usize) -> Extent<'_> {
+        let entries = self.entries(column);
+        let axis = self.items[column]
+            .1
+            .get_or_init(|| Axis::new(entries, self.words(), self.source.settings.windows));
+        let dimension = Dimension { column: entries, axis };
+        Extent { item: self.item(column), dimension, ranks: 0..entries.len(), must_reach: 0 }
+    }
+}
