@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from ufmine.errors import InputError as InputError
     from ufmine.errors import LimitError as LimitError
     from ufmine.mining import mine as mine
+    from ufmine.ranges import mine_ranges as mine_ranges
     from ufmine.results.itemsets import Itemsets as Itemsets
+    from ufmine.results.ranges import RangePatterns as RangePatterns
     from ufmine.results.reading import read_result as read_result
 
 # Names load on first use, so that `ufmine --help` does not wait for numpy and pyarrow.
@@ -19,8 +21,10 @@ _HOMES = {
     "InputError": "errors",
     "Itemsets": "results.itemsets",
     "LimitError": "errors",
+    "RangePatterns": "results.ranges",
     "mine": "mining",
     "read_result": "results.reading",
+    "mine_ranges": "ranges",
 }
 _SUBMODULES = ("datasets", "spark")
 

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ufmine.mining import Query
+from ufmine.ranges import RangeQuery
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Offsets: TypeAlias = NDArray[np.int64]
@@ -59,3 +60,4 @@ def count_ranges(database: Database, patterns: _LabelLists, control: Control) ->
 # Results
 
 def named_lists(lists: _ItemLists, names: list[Any], sets: bool) -> list[Any]: ...
+def mine_ranges(database: Database, query: RangeQuery, control: Control) -> _RangePatterns: ...

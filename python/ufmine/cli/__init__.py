@@ -19,6 +19,7 @@ from ufmine.errors import InputError, LimitError
 COMMANDS = {
     "mine": "find the itemsets that occur together",
     "demo": "mine a small example, and see what a cut at 0.5 misses",
+    "ranges": "find at which likelihoods items go together",
 }
 
 
