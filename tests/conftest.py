@@ -1,5 +1,7 @@
 """Seeded property tests, the public data beside the checkout, and the command."""
 
+import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,14 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the public data in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def java():
+    """A test that asks for this is skipped where Spark could not start."""
+    pytest.importorskip("pyspark")
+    if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+        pytest.skip("Spark needs Java")
 
 
 class Outcome(NamedTuple):

@@ -1,10 +1,10 @@
-//! Lists of item ids as Python's sets and tuples of names, which numpy and Arrow cannot make.
+//! What presenting a result needs beyond numpy and Arrow.
 
 use pyo3::prelude::*;
 use pyo3::types::{PyFrozenSet, PyInt, PyList, PyString, PyTuple};
 
 use super::arrays::ItemListsIn;
-use crate::Error;
+use crate::{Error, Threshold};
 
 const ROWS_BETWEEN_SIGNALS: usize = 4096;
 
@@ -45,6 +45,13 @@ fn named_lists<'py>(
     Ok(all)
 }
 
+/// The least whole number of transactions that reaches a threshold.
+#[pyfunction]
+fn whole_count(min_count: f64) -> PyResult<usize> {
+    Ok(Threshold::count(min_count)?.whole())
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(whole_count, module)?)?;
     module.add_function(wrap_pyfunction!(named_lists, module)?)
 }

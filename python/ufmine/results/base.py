@@ -197,4 +197,10 @@ class Result:
 
 @cache
 def _row_type(names: tuple[str, ...]) -> Any:
-    return namedtuple("Row", [name.replace(" ", "_") for name in names])
+    row_type: Any = namedtuple("Row", [name.replace(" ", "_") for name in names], rename=True)  # type: ignore[misc]
+    row_type.__reduce__ = lambda row: (_row, (names, tuple(row)))  # Pickle could not find this class by its name.
+    return row_type
+
+
+def _row(names: tuple[str, ...], cells: tuple[Any, ...]) -> Any:
+    return _row_type(names)._make(cells)

@@ -28,10 +28,14 @@ from ufmine.results.columns import Column, ItemLists, NumberLists
 from ufmine.results.formats import Format
 from ufmine.results.itemsets import Itemsets
 from ufmine.results.parsing import ITEM_COLUMNS, BadRow, Stored, parse, recognise, require_all
+from ufmine.results.ranges import RangePatterns
 
-_KINDS: list[tuple[set[str], type[Result]]] = [({"itemsets", "count"}, Itemsets)]
+_KINDS: list[tuple[set[str], type[Result]]] = [
+    ({"itemsets", "lower", "upper", "count"}, RangePatterns),
+    ({"itemsets", "count"}, Itemsets),
+]
 """The columns that tell each kind of result, the most particular first."""
-_WHOLE_COLUMNS = ("tree_count", "iteration")
+_WHOLE_COLUMNS = ("tree_count", "iteration", "low", "high")
 
 
 def read_result(path: PathLike, *, transactions: int | None = None, database: Database | None = None) -> Any:
@@ -101,7 +105,8 @@ def _result(stored: Stored, transactions: int | None, database: Database | None)
 def _column(name: str, array: pa.Array, stored: Stored, found: dict[Hashable, int]) -> Column:
     """One column. Its items get their ids from `found`, which grows."""
     if name not in ITEM_COLUMNS and not name.endswith(("lower", "upper")):
-        numbers = array.cast(pa.int64() if name in _WHOLE_COLUMNS else pa.float64())
+        is_whole = name in _WHOLE_COLUMNS or (name == "count" and "lower" in stored.table.column_names)
+        numbers = array.cast(pa.int64() if is_whole else pa.float64())
         if name in ("support", "count"):
             require_all(
                 pc.and_(pc.is_finite(numbers), pc.greater_equal(numbers, 0)), f"{name} should be a number from 0 up"
