@@ -27,6 +27,7 @@ mod lists;
 mod mine;
 mod query;
 mod ranges;
+mod rules;
 mod sorting;
 mod threshold;
 
@@ -46,4 +47,5 @@ pub use ranges::{
     Evolution, KeepRanges, Label, Millionths, Range, RangeLimits, RangePatterns, RangeQuery, count_ranges,
     mine_ranges,
 };
+pub use rules::{Peaks, Redundant, Rule, RuleQuery, Rules, Supports, range_rules, rules};
 pub use threshold::Threshold;

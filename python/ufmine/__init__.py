@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ufmine._core import __version__ as __version__
+    from ufmine.counting import support_distribution as support_distribution
     from ufmine.database import Database as Database
     from ufmine.errors import InputError as InputError
     from ufmine.errors import LimitError as LimitError
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from ufmine.results.itemsets import Itemsets as Itemsets
     from ufmine.results.ranges import RangePatterns as RangePatterns
     from ufmine.results.reading import read_result as read_result
+    from ufmine.results.rules import RangeRules as RangeRules
+    from ufmine.results.rules import Rules as Rules
 
 # Names load on first use, so that `ufmine --help` does not wait for numpy and pyarrow.
 _HOMES = {
@@ -22,9 +25,12 @@ _HOMES = {
     "Itemsets": "results.itemsets",
     "LimitError": "errors",
     "RangePatterns": "results.ranges",
+    "RangeRules": "results.rules",
+    "Rules": "results.rules",
     "mine": "mining",
     "read_result": "results.reading",
     "mine_ranges": "ranges",
+    "support_distribution": "counting",
 }
 _SUBMODULES = ("datasets", "spark")
 

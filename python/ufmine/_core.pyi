@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from ufmine.mining import Query
 from ufmine.ranges import RangeQuery
+from ufmine.results.patterns import RuleQuery
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Offsets: TypeAlias = NDArray[np.int64]
@@ -56,6 +57,24 @@ _LabelLists: TypeAlias = tuple[_ItemLists, _Floats, _Floats]
 _RangePatterns: TypeAlias = tuple[_LabelLists, _Counts, tuple[_Counts, _Counts] | None, int]
 
 def count_ranges(database: Database, patterns: _LabelLists, control: Control) -> _Counts: ...
+
+# Rules
+
+_Measures: TypeAlias = list[tuple[str, _Floats]]
+_Peaks: TypeAlias = tuple[float, float, bool]
+
+def rules(
+    itemsets: _ItemLists,
+    counts: tuple[_Floats, int, Callable[[_ItemLists], _Floats]],
+    query: RuleQuery,
+    control: Control,
+) -> tuple[_ItemLists, _ItemLists, _Measures, _Peaks | None]: ...
+def range_rules(
+    patterns: _LabelLists,
+    counts: tuple[_Floats, int, Callable[[_LabelLists], _Floats]],
+    query: RuleQuery,
+    control: Control,
+) -> tuple[_LabelLists, _LabelLists, _Measures, _Peaks | None]: ...
 
 # Results
 

@@ -8,6 +8,7 @@ mod errors;
 mod mine;
 mod ranges;
 mod results;
+mod rules;
 
 use pyo3::prelude::*;
 
@@ -20,5 +21,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     mine::register(module)?;
     ranges::register(module)?;
     results::register(module)?;
+    rules::register(module)?;
     Ok(())
 }

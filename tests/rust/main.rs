@@ -4,3 +4,4 @@ mod counting;
 mod database;
 mod oracle;
 mod ranges;
+mod rules;

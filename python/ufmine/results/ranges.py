@@ -4,15 +4,15 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from ufmine.database import Database
-from ufmine.results.base import Result
 from ufmine.results.columns import Column, ItemLists, NumberLists
 from ufmine.results.display import item_text
+from ufmine.results.patterns import Patterns
 
 if TYPE_CHECKING:
     from ufmine._core import _RangePatterns
 
 
-class RangePatterns(Result):
+class RangePatterns(Patterns):
     """Range patterns by falling count.
 
     The columns are `support` (a fraction of the transactions), `itemsets`, `lower` and `upper` (the ends of each

@@ -29,9 +29,12 @@ from ufmine.results.formats import Format
 from ufmine.results.itemsets import Itemsets
 from ufmine.results.parsing import ITEM_COLUMNS, BadRow, Stored, parse, recognise, require_all
 from ufmine.results.ranges import RangePatterns
+from ufmine.results.rules import RangeRules, Rules
 
 _KINDS: list[tuple[set[str], type[Result]]] = [
-    ({"itemsets", "lower", "upper", "count"}, RangePatterns),
+    ({"antecedents", "consequents", "support", "antecedent lower"}, RangeRules),
+    ({"antecedents", "consequents", "support"}, Rules),
+    ({"itemsets", "count", "lower", "upper"}, RangePatterns),
     ({"itemsets", "count"}, Itemsets),
 ]
 """The columns that tell each kind of result, the most particular first."""
