@@ -123,6 +123,12 @@ impl Control {
         if rows > limit { Err(Error::Limit { limit, what, advice }) } else { Ok(()) }
     }
 
+    /// Like `admit`, for what is held on the way to a result. A low limit on the result does not bind it.
+    pub(crate) fn admit_interim(&self, rows: usize, what: &'static str, advice: &'static str) -> Result<()> {
+        let limit = self.limit().max(DEFAULT_LIMIT);
+        if rows > limit { Err(Error::Limit { limit, what, advice }) } else { Ok(()) }
+    }
+
     /// Starts a stage of `total` steps; 0 if that is not known.
     pub(crate) fn begin(&self, stage: &'static str, total: usize) {
         *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage, total as u64);

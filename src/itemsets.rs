@@ -1,10 +1,7 @@
 //! Itemsets with their counts, in flat arrays.
 
-use std::cmp::Ordering;
-
-use rayon::prelude::*;
-
-use crate::{ItemId, Lists};
+use crate::sorting::sort_by;
+use crate::{Control, ItemId, Lists, Result};
 
 /// Itemsets, each with its items rising. A miner returns them in the row order: by falling count, then
 /// by length, then by items.
@@ -16,11 +13,6 @@ pub struct Itemsets {
     pub counts: Vec<f64>,
     /// With [`Query::min_probability`](crate::Query::min_probability), the chance that each is frequent.
     pub probabilities: Option<Vec<f64>>,
-}
-
-/// Compares two itemsets, each with its count, in the row order.
-pub(crate) fn row_order(a: (&[ItemId], f64), b: (&[ItemId], f64)) -> Ordering {
-    b.1.total_cmp(&a.1).then_with(|| (a.0.len(), a.0).cmp(&(b.0.len(), b.0)))
 }
 
 impl Itemsets {
@@ -52,19 +44,35 @@ impl Itemsets {
     }
 
     /// The itemsets at these positions.
-    pub(crate) fn take(&self, positions: &[usize]) -> Self {
-        let pick = |values: &Vec<f64>| positions.iter().map(|&at| values[at]).collect();
-        Self {
-            items: positions.iter().map(|&at| self.items[at].iter().copied()).collect(),
-            counts: pick(&self.counts),
-            probabilities: self.probabilities.as_ref().map(pick),
+    pub(crate) fn take(&self, positions: impl IntoIterator<Item = usize>, control: &Control) -> Result<Self> {
+        let mut taken =
+            Self { probabilities: self.probabilities.as_ref().map(|_| Vec::new()), ..Self::default() };
+        for at in positions {
+            control.check()?;
+            taken.push(self.items[at].iter().copied(), self.counts[at]);
+            if let Some((into, from)) = taken.probabilities.as_mut().zip(self.probabilities.as_ref()) {
+                into.push(from[at]);
+            }
         }
+        Ok(taken)
+    }
+
+    /// The itemsets whose items pass a test.
+    pub(crate) fn filter(self, passes: impl Fn(&[ItemId]) -> bool, control: &Control) -> Result<Self> {
+        let is_kept = |&at: &usize| control.check().is_ok() && passes(&self.items[at]);
+        let kept: Vec<usize> = (0..self.len()).filter(is_kept).collect();
+        control.check()?;
+        if kept.len() == self.len() { Ok(self) } else { self.take(kept, control) }
     }
 
     /// The same itemsets in the row order. Call it inside a pool.
-    pub(crate) fn sorted(&self) -> Self {
-        let mut positions: Vec<usize> = (0..self.len()).collect();
-        positions.par_sort_unstable_by(|&a, &b| row_order(self.get(a), self.get(b)));
-        self.take(&positions)
+    pub(crate) fn sorted(&self, control: &Control) -> Result<Self> {
+        let mut order: Vec<(f64, usize)> = self.counts.iter().copied().zip(0..).collect();
+        let by_items = |a: &[ItemId], b: &[ItemId]| (a.len(), a).cmp(&(b.len(), b));
+        let compare = |a: &(f64, usize), b: &(f64, usize)| {
+            b.0.total_cmp(&a.0).then_with(|| by_items(&self.items[a.1], &self.items[b.1]))
+        };
+        sort_by(&mut order, &compare, control)?;
+        self.take(order.into_iter().map(|(_, at)| at), control)
     }
 }

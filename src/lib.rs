@@ -17,6 +17,8 @@
 //! # Ok::<(), ufmine::Error>(())
 //! ```
 
+mod condense;
+mod constraints;
 mod control;
 mod counting;
 mod database;
@@ -28,6 +30,7 @@ mod mine;
 mod query;
 mod ranges;
 mod rules;
+mod search;
 mod sorting;
 mod threshold;
 
@@ -48,4 +51,6 @@ pub use ranges::{
     mine_ranges,
 };
 pub use rules::{Peaks, Redundant, Rule, RuleQuery, Rules, Supports, range_rules, rules};
+pub use ranges::{Evolution, Label, Millionths, Range, RangeLimits, RangePatterns, count_ranges};
+pub use search::{Engine, Layout};
 pub use threshold::Threshold;

@@ -156,7 +156,7 @@ pub(crate) fn keep_probable(
         settled.iter().filter_map(|known| known.or_else(|| computed.next())).collect();
     let kept: Vec<usize> = (0..found.len()).filter(|&at| probabilities[at] >= least).collect();
     found.probabilities = Some(probabilities);
-    Ok(if kept.len() == found.len() { found } else { found.take(&kept) })
+    if kept.len() == found.len() { Ok(found) } else { found.take(kept, control) }
 }
 
 /// Without a look at the rows: 1 if an itemset is all but sure to reach `k`, and 0 if its chance is under `least`.

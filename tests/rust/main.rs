@@ -5,3 +5,4 @@ mod database;
 mod oracle;
 mod ranges;
 mod rules;
+mod search;

@@ -1,0 +1,200 @@
+//! All pair sums of a dense table, as one weighted Gram product in register tiles.
+//!
+//! Tiles are planned around the candidate pairs, so those that the parent ruled out cost little.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::{Cell, Dense, Stripe};
+use crate::Result;
+use crate::search::table::{Context, Pairs, Partner};
+
+/// The side of a full tile.
+const SIDE: usize = 4;
+/// The left columns whose sums are held at a time, so that memory does not grow with the width squared.
+const BAND: usize = 64;
+/// The stripes that one task sums. The tasks' sums are then added in order.
+const STRIPES_PER_TASK: usize = 16;
+/// Past this width a matrix of candidates would be too large to be worth having.
+const MOST_CANDIDATE_COLUMNS: usize = 4096;
+
+/// Adjacent left columns, to be paired with a few right ones.
+struct Tile {
+    first_left: u32,
+    /// 1 or `SIDE`.
+    lefts: u8,
+    rights: u8,
+    right: [u32; SIDE],
+}
+
+impl<C: Cell> Dense<C> {
+    pub fn pairs(&self, candidates: Option<&[(u32, u32)]>, context: &Context<'_>) -> Result<Pairs> {
+        let width = self.columns.len();
+        let matrix = candidates.filter(|_| width <= MOST_CANDIDATE_COLUMNS).map(|candidates| {
+            let mut matrix = vec![false; width * width];
+            candidates
+                .iter()
+                .for_each(|&(a, b)| matrix[a.min(b) as usize * width + a.max(b) as usize] = true);
+            matrix
+        });
+        let is_wanted =
+            |left: usize, right: usize| matrix.as_ref().map_or(left < right, |all| all[left * width + right]);
+        let work = width * width * self.weights.len() / 16;
+        context.pairs_by_band(width.div_ceil(BAND), work, |band| {
+            let lefts = band * BAND..width.min((band + 1) * BAND);
+            let sums = self.sum_tiles(&plan(lefts.clone(), width, is_wanted), lefts.clone(), context)?;
+            let mut pairs = Pairs::default();
+            for (left, sums) in lefts.zip(sums.chunks_exact(width)) {
+                let later = (0..).zip(sums).skip(left + 1).map(|(column, &count)| Partner { column, count });
+                pairs.push(later.filter(|partner| context.threshold.is_met_by(partner.count)));
+            }
+            Ok(pairs)
+        })
+    }
+
+    /// A row of sums for each left column, with 0 where no tile lies.
+    fn sum_tiles(&self, tiles: &[Tile], lefts: Range<usize>, context: &Context<'_>) -> Result<Vec<f64>> {
+        let sum_task = |task: usize| {
+            let mut sums = vec![0.0; lefts.len() * self.columns.len()];
+            let stripes = task * STRIPES_PER_TASK..self.stripes.len().min((task + 1) * STRIPES_PER_TASK);
+            for (stripe, weights) in self.weighted_stripes(stripes) {
+                context.control.check()?;
+                dispatch!(context.simd(), simd => self.sum_stripe(simd, stripe, weights, tiles, lefts.start, &mut sums));
+            }
+            Ok(sums)
+        };
+        let tasks = self.stripes.len().div_ceil(STRIPES_PER_TASK);
+        let mut sums = sum_task(0)?;
+        // A few tasks at a time, so that their sums do not pile up with the number of rows.
+        let at_once = 8 * rayon::current_num_threads();
+        for first in (1..tasks).step_by(at_once) {
+            let work = tiles.len() * self.weights.len() / 64;
+            for part in context.map(at_once.min(tasks - first), work, |task| sum_task(first + task))? {
+                sums.iter_mut().zip(part).for_each(|(sum, more)| *sum += more);
+            }
+        }
+        Ok(sums)
+    }
+
+    #[inline(always)]
+    fn sum_stripe<S: Simd>(
+        &self,
+        simd: S,
+        stripe: &Stripe,
+        weights: &[C],
+        tiles: &[Tile],
+        first_left: usize,
+        sums: &mut [f64],
+    ) {
+        let width = self.columns.len();
+        for tile in tiles {
+            let sums = &mut sums[(tile.first_left as usize - first_left) * width..];
+            let left = &self.columns[tile.first_left as usize..];
+            let product = Product { simd, stripe, weights, columns: &self.columns, tile };
+            match (tile.lefts, tile.rights) {
+                (1, 1) => product.add::<1, 1>(left, sums),
+                (1, 2) => product.add::<1, 2>(left, sums),
+                (1, _) => product.add::<1, SIDE>(left, sums),
+                (_, 1 | 2) => product.add::<SIDE, 2>(left, sums),
+                // Only AVX-512 has the registers for a whole tile.
+                _ if C::Lanes::<S>::LEN == 8 => product.add::<SIDE, SIDE>(left, sums),
+                _ => {
+                    product.add::<2, SIDE>(left, sums);
+                    product.add::<2, SIDE>(&left[2..], &mut sums[2 * width..]);
+                }
+            }
+        }
+    }
+}
+
+/// Covers the wanted pairs with tiles: full ones where that takes fewer cycles, and else row by row.
+fn plan(lefts: Range<usize>, width: usize, is_wanted: impl Fn(usize, usize) -> bool) -> Vec<Tile> {
+    let (mut tiles, mut rights) = (Vec::new(), Vec::new());
+    let mut cover = |first_left: usize, lefts: usize, rights: &[u32]| {
+        tiles.extend(rights.chunks(SIDE).map(|chunk| Tile {
+            first_left: first_left as u32,
+            lefts: lefts as u8,
+            rights: chunk.len() as u8,
+            right: from_fn(|at| chunk[at.min(chunk.len() - 1)]),
+        }));
+    };
+    for first in lefts.clone().step_by(SIDE) {
+        let group = first..lefts.end.min(first + SIDE);
+        let mut wanted = 0;
+        rights.clear();
+        for right in first + 1..width {
+            let wanting = group.clone().filter(|&left| is_wanted(left, right)).count();
+            wanted += wanting;
+            rights.extend((wanting > 0).then_some(right as u32));
+        }
+        if group.len() == SIDE && 5 * rights.len().next_multiple_of(2) <= 5 * wanted / 2 + 4 {
+            cover(first, SIDE, &rights);
+        } else {
+            for left in group {
+                rights.clear();
+                rights.extend(
+                    (left + 1..width).filter(|&right| is_wanted(left, right)).map(|right| right as u32),
+                );
+                cover(left, 1, &rights);
+            }
+        }
+    }
+    tiles
+}
+
+/// One tile on one stripe.
+struct Product<'a, S, C> {
+    simd: S,
+    stripe: &'a Stripe,
+    weights: &'a [C],
+    columns: &'a [u32],
+    tile: &'a Tile,
+}
+
+impl<S: Simd, C: Cell> Product<'_, S, C> {
+    /// Adds the sums of `LEFTS` by `RIGHTS` pairs, which stay in registers all the way down the stripe.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "closures would be compiled without the SIMD features")]
+    fn add<const LEFTS: usize, const RIGHTS: usize>(&self, left_columns: &[u32], sums: &mut [f64]) {
+        let Self { simd, stripe, weights, columns, tile } = *self;
+        let (lanes, height) = (C::Lanes::<S>::LEN, weights.len());
+        let (mut left, mut right) = ([weights; LEFTS], [weights; RIGHTS]);
+        for l in 0..LEFTS {
+            left[l] = &stripe.column(left_columns[l])[..height];
+        }
+        for r in 0..RIGHTS {
+            right[r] = &stripe.column(columns[tile.right[r] as usize])[..height];
+        }
+        let zero = C::Lanes::<S>::splat(simd, C::zeroed());
+        let mut running = [[zero; RIGHTS]; LEFTS];
+        for step in 0..height / lanes {
+            let weight = load(simd, weights, step);
+            let mut weighted = [zero; LEFTS];
+            for l in 0..LEFTS {
+                weighted[l] = C::lanes_both::<S>(weight, load(simd, left[l], step));
+            }
+            for r in 0..RIGHTS {
+                let cells = load(simd, right[r], step);
+                for l in 0..LEFTS {
+                    running[l][r] = C::lanes_add::<S>(running[l][r], weighted[l], cells);
+                }
+            }
+        }
+        for r in 0..RIGHTS {
+            if r < tile.rights as usize {
+                for l in 0..LEFTS {
+                    sums[l * columns.len() + tile.right[r] as usize] += C::lanes_total::<S>(running[l][r]);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd, C: Cell>(simd: S, cells: &[C], step: usize) -> C::Lanes<S> {
+    let lanes = C::Lanes::<S>::LEN;
+    C::Lanes::<S>::from_slice(simd, &cells[step * lanes..][..lanes])
+}

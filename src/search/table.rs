@@ -1,0 +1,182 @@
+//! The data under one prefix, in whichever layout is cheapest.
+//!
+//! A table has a column for each item that may extend the prefix, and its rows carry the prefix's
+//! probability as a weight. It answers two questions: which pairs of columns are frequent, and what the
+//! table is once one column has joined the prefix. Every choice here depends on the data alone, and every
+//! sum has a fixed order, so the number of threads never changes a bit.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+use super::dense::Dense;
+use super::source::Source;
+use super::sparse::{self, Sparse};
+use super::{Engine, Layout};
+use crate::{Control, Lists, Result, Threshold};
+
+/// Work of fewer cycles than this is not worth handing to another thread.
+pub const PARALLEL_WORK: usize = 50_000;
+
+/// A column, with the count of some itemset once the column has joined it.
+#[derive(Debug, Clone, Copy)]
+pub struct Partner {
+    pub column: u32,
+    pub count: f64,
+}
+
+/// For each column, the later columns with which it is frequent.
+pub type Pairs = Lists<Partner>;
+
+/// What all tables of one search share.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub engine: Engine,
+    pub threshold: Threshold,
+    pub control: &'a Control,
+    /// Whether every probability and weight is 1.
+    pub certain: bool,
+}
+
+impl Context<'_> {
+    pub fn simd(&self) -> Level {
+        self.engine.simd
+    }
+
+    /// Maps `0..len` in order, on several threads if the `work` in cycles pays for that.
+    pub fn map<T: Send>(
+        &self,
+        len: usize,
+        work: usize,
+        map: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let checked = |index| self.control.check().and_then(|()| map(index));
+        if len > 1 && work > PARALLEL_WORK {
+            (0..len).into_par_iter().with_max_len(1).map(checked).collect()
+        } else {
+            (0..len).map(checked).collect()
+        }
+    }
+
+    /// Joins the pairs of `bands` of columns, and stops before they fill the memory.
+    pub fn pairs_by_band(
+        &self,
+        bands: usize,
+        work: usize,
+        pairs_of: impl Fn(usize) -> Result<Pairs> + Sync,
+    ) -> Result<Pairs> {
+        if bands == 1 {
+            return pairs_of(0);
+        }
+        let total = AtomicUsize::new(0);
+        let parts = self.map(bands, work, |band| {
+            let pairs = pairs_of(band)?;
+            let found = pairs.values().len();
+            self.control.admit_interim(
+                total.fetch_add(found, Relaxed) + found,
+                "frequent pairs",
+                super::ADVICE,
+            )?;
+            Ok(pairs)
+        })?;
+        Ok(parts.iter().flat_map(Lists::iter).map(|partners| partners.iter().copied()).collect())
+    }
+}
+
+pub enum Table {
+    Sparse(Sparse),
+    Dense(Dense<f64>),
+    Bits(Dense<u64>),
+}
+
+/// The size of a table that is yet to be built.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub rows: usize,
+    pub columns: usize,
+    pub entries: usize,
+}
+
+impl Shape {
+    /// Whether dense columns beat sparse rows, by the cycles that building and pairing take in each.
+    fn is_better_dense(self, certain: bool) -> bool {
+        let (rows, columns, entries) = (self.rows as f64, self.columns as f64, self.entries as f64);
+        let cells = columns * if certain { rows / 64.0 } else { rows };
+        let dense = cells * (1.0 + columns / 12.0) + 3.0 * columns * columns;
+        let sparse = entries * (30.0 + 0.75 * entries / rows) + 1000.0;
+        let fits = 8.0 * cells <= 30.0 * entries + 16e6;
+        fits && dense <= sparse
+    }
+}
+
+impl Table {
+    /// Builds a table from the items to which `column_of` gives a column.
+    pub fn build(source: Source<'_>, column_of: &[u32], shape: Shape, context: &Context<'_>) -> Result<Self> {
+        let dense = match context.engine.layout {
+            Layout::Cheapest => shape.is_better_dense(context.certain),
+            forced => forced == Layout::Dense,
+        };
+        Ok(match (dense, context.certain) {
+            (false, _) => Self::Sparse(Sparse::build(source, column_of, shape.columns, context)?),
+            (true, false) => Self::Dense(Dense::build(source, column_of, shape.columns, context)?),
+            (true, true) => Self::Bits(Dense::build(source, column_of, shape.columns, context)?),
+        })
+    }
+
+    /// The frequent pairs. Pairs other than the `candidates`, if given, are known not to be.
+    pub fn pairs(&self, candidates: Option<&[(u32, u32)]>, context: &Context<'_>) -> Result<Pairs> {
+        match self {
+            Self::Sparse(table) => table.pairs(context),
+            Self::Dense(table) => table.pairs(candidates, context),
+            Self::Bits(table) => table.pairs(candidates, context),
+        }
+    }
+
+    /// The table of these later `columns`, in this order, once `pivot` has joined the prefix.
+    pub fn project(
+        &self,
+        pivot: u32,
+        columns: &[u32],
+        scratch: &mut sparse::Scratch,
+        context: &Context<'_>,
+    ) -> Result<Self> {
+        match self {
+            Self::Sparse(table) => {
+                let source = table.project(pivot, columns, scratch, context)?;
+                let shape = Shape { rows: source.len(), columns: columns.len(), entries: source.items.len() };
+                let unchanged: Vec<u32> = (0..columns.len() as u32).collect();
+                Self::build(source, &unchanged, shape, context)
+            }
+            Self::Dense(table) => table.project(pivot, columns, context).map(Self::Dense),
+            Self::Bits(table) => table.project(pivot, columns, context).map(Self::Bits),
+        }
+    }
+
+    /// Whether `other` is certain in every row that holds `column`.
+    pub fn implies(&self, column: u32, other: u32) -> bool {
+        match self {
+            Self::Sparse(table) => table.implies(column, other),
+            Self::Dense(table) => table.implies(column, other),
+            Self::Bits(table) => table.implies(column, other),
+        }
+    }
+
+    /// The count of all columns together.
+    pub fn count_of_all(&self) -> f64 {
+        match self {
+            Self::Sparse(table) => table.count_of_all(),
+            Self::Dense(table) => table.count_of_all(),
+            Self::Bits(table) => table.count_of_all(),
+        }
+    }
+
+    /// Roughly the cycles that it takes to read one column.
+    pub fn column_work(&self) -> usize {
+        match self {
+            Self::Sparse(table) => table.column_work(),
+            Self::Dense(table) => table.column_work(),
+            Self::Bits(table) => table.column_work(),
+        }
+    }
+}

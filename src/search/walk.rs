@@ -1,0 +1,300 @@
+//! The depth-first search, which looks two levels ahead.
+//!
+//! A node gets its frequent extensions from its parent's pair sums, and so already knows all its children.
+//! It needs a table of its own only for the extensions that are frequent with one another in the parent.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::found::{Family, Found, Members};
+use super::source::ABSENT;
+use super::table::{Context, PARALLEL_WORK, Pairs, Partner, Table};
+use super::top_k::Leaders;
+use super::{ADVICE, sparse};
+use crate::constraints::Constraints;
+use crate::{ItemId, Keep, Result};
+
+/// Counts that differ by less may be equal but for rounding; the table then settles it.
+const ROUNDING: f64 = 1e-12;
+/// How many itemsets a task finds before it adds them to the shared tally.
+const TALLY_BATCH: usize = 4096;
+
+/// What the tasks of one search share.
+pub struct Search<'a> {
+    pub context: Context<'a>,
+    pub constraints: &'a Constraints,
+    pub members: Members,
+    pub keep: Keep,
+    pub leaders: Option<&'a Leaders>,
+    /// Whether what is found is the result itself, and so must keep to the limit exactly.
+    pub is_final: bool,
+    pub tally: AtomicUsize,
+    pub finished: Mutex<Vec<Found>>,
+}
+
+/// An item that is frequent together with a node's prefix.
+#[derive(Clone, Copy)]
+pub struct Extension {
+    pub item: ItemId,
+    pub count: f64,
+    /// Its column in the node's table, if it has one.
+    pub column: u32,
+}
+
+/// A node's table, with its pair sums.
+struct Node {
+    table: Table,
+    /// The item of each column.
+    items: Vec<ItemId>,
+    pairs: Pairs,
+}
+
+/// One task of the search.
+pub struct Walker<'a> {
+    search: &'a Search<'a>,
+    pub found: Found,
+    untallied: usize,
+    /// Counts, each with its number of itemsets, that the leaders have yet to see.
+    contenders: Vec<(f64, usize)>,
+    /// The place of each of the parent's columns among a node's extensions. Between uses, all are absent.
+    places: Vec<u32>,
+    scratch: sparse::Scratch,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(search: &'a Search<'a>) -> Self {
+        let (found, scratch) = Default::default();
+        Self { search, found, untallied: 0, contenders: Vec::new(), places: Vec::new(), scratch }
+    }
+
+    /// Hands in what this task found.
+    pub fn finish(mut self) -> Result<()> {
+        self.report()?;
+        self.search.finished.lock().unwrap_or_else(PoisonError::into_inner).push(self.found);
+        Ok(())
+    }
+
+    /// Records a family, and searches below it. `table` builds the table of the extensions that have a
+    /// column, of which only the `candidates` can be frequent pairs.
+    pub fn expand(
+        &mut self,
+        family: Family,
+        extensions: &mut Vec<Extension>,
+        candidates: Option<&[(u32, u32)]>,
+        table: impl FnOnce(&mut sparse::Scratch) -> Result<Table>,
+    ) -> Result<()> {
+        let Search { context, constraints, keep, .. } = self.search;
+        let (reach, lengths) = (family.longest() + extensions.len(), &constraints.lengths);
+        if reach < *lengths.start() {
+            return Ok(());
+        }
+        if *keep != Keep::Maximal || extensions.is_empty() || family.longest() >= *lengths.end() {
+            self.record(family)?;
+        }
+        if family.base.len() >= *lengths.end() {
+            return Ok(());
+        }
+        let items: Vec<ItemId> = extensions.iter().filter(|e| e.column != ABSENT).map(|e| e.item).collect();
+        if items.len() < 2 || family.base.len() + 2 > *lengths.end() {
+            return extensions.iter().try_for_each(|extension| self.visit(family, extension, None));
+        }
+
+        let table = table(&mut self.scratch)?;
+        let may_all_join = *keep == Keep::Maximal
+            && reach <= *lengths.end()
+            && candidates.is_none_or(|pairs| 2 * pairs.len() == extensions.len() * (extensions.len() - 1))
+            && constraints.are_compatible(&items);
+        if may_all_join
+            && let count = table.count_of_all()
+            && context.threshold.is_met_by(count)
+        {
+            let base = items.iter().fold(family.base, |chain, &item| self.found.extend(chain, item));
+            return self.record(Family { base, count, ..family });
+        }
+        let pairs = table.pairs(candidates, context)?;
+        let node = Node { table, items, pairs };
+        if *keep != Keep::All && reach <= *lengths.end() {
+            self.drop_twins(&node, extensions);
+        }
+        self.visit_all(family, extensions, &node, candidates.is_none())
+    }
+
+    fn visit_all(
+        &mut self,
+        family: Family,
+        extensions: &[Extension],
+        node: &Node,
+        is_root: bool,
+    ) -> Result<()> {
+        let (search, control) = (self.search, self.search.context.control);
+        if is_root {
+            control.begin("Searching", extensions.len());
+        }
+        let visit = |walker: &mut Self, family: Family, extension: &Extension| {
+            walker.visit(family, extension, Some(node))?;
+            if is_root { control.advance(1) } else { Ok(()) }
+        };
+        let work = node.pairs.values().len() * (node.table.column_work() + 200);
+        if work < 4 * PARALLEL_WORK || rayon::current_num_threads() == 1 {
+            return extensions.iter().try_for_each(|extension| visit(self, family, extension));
+        }
+        let found = &self.found;
+        let start = || {
+            let mut walker = Self::new(search);
+            let [base, perfect] =
+                [family.base, family.perfect].map(|chain| walker.found.chain(found.items(chain)));
+            (walker, Family { base, perfect, ..family })
+        };
+        let tasks =
+            extensions.par_iter().with_max_len(extensions.len().div_ceil(16 * rayon::current_num_threads()));
+        tasks
+            .try_fold(start, |(mut walker, family), extension| {
+                visit(&mut walker, family, extension).map(|()| (walker, family))
+            })
+            .try_for_each(|task| task?.0.finish())
+    }
+
+    /// Searches the branch in which `extension` joins the base of `family`.
+    #[inline]
+    fn visit(&mut self, family: Family, extension: &Extension, parent: Option<&Node>) -> Result<()> {
+        if self.search.leaders.is_some_and(|leaders| !leaders.threshold().is_met_by(extension.count)) {
+            return Ok(());
+        }
+        let mark = self.found.mark();
+        let family =
+            Family { base: self.found.extend(family.base, extension.item), count: extension.count, ..family };
+        match parent
+            .filter(|node| extension.column != ABSENT && !node.pairs[extension.column as usize].is_empty())
+        {
+            Some(parent) => self.descend(family, extension.column, parent)?,
+            None => self.record(family)?,
+        }
+        self.found.tidy(mark);
+        Ok(())
+    }
+
+    fn descend(&mut self, mut family: Family, pivot: u32, parent: &Node) -> Result<()> {
+        let Search { context, constraints, .. } = self.search;
+        context.control.check()?;
+        let partners = &parent.pairs[pivot as usize];
+        let mut extensions = Vec::with_capacity(partners.len());
+        for &Partner { column, count } in partners {
+            let item = parent.items[column as usize];
+            if self.is_perfect(parent, (pivot, family.count), (column, count)) {
+                family.perfect = self.found.extend(family.perfect, item);
+            } else if !constraints.conflict(parent.items[pivot as usize], item) {
+                extensions.push(Extension { item, count, column });
+            }
+        }
+        // The rarest go first: their tables are the smallest, and they have the most perfect extensions.
+        extensions.sort_unstable_by(|a, b| a.count.total_cmp(&b.count).then(a.column.cmp(&b.column)));
+
+        let needs_table = family.base.len() + 2 <= *constraints.lengths.end();
+        let mut candidates = if needs_table { self.pairs_among(&extensions, parent) } else { Vec::new() };
+        let columns = assign_columns(&mut extensions, &mut candidates);
+        self.expand(family, &mut extensions, Some(&candidates), |scratch| {
+            parent.table.project(pivot, &columns, scratch, context)
+        })
+    }
+
+    /// Whether a column is certain wherever the pivot is, given the counts without it and with it.
+    #[inline]
+    fn is_perfect(&self, node: &Node, (pivot, without): (u32, f64), (column, with): (u32, f64)) -> bool {
+        with >= without * (1.0 - ROUNDING)
+            && !self.search.constraints.is_exclusive(node.items[column as usize])
+            && (self.search.context.certain || node.table.implies(pivot, column))
+    }
+
+    /// The pairs of extensions, by their places, that are frequent in the parent.
+    fn pairs_among(&mut self, extensions: &[Extension], parent: &Node) -> Vec<(u32, u32)> {
+        if extensions.len() < 2 {
+            return Vec::new();
+        }
+        let places = &mut self.places;
+        places.resize(places.len().max(parent.items.len()), ABSENT);
+        (0..).zip(extensions).for_each(|(place, extension)| places[extension.column as usize] = place);
+        let mut pairs = Vec::with_capacity(4 * extensions.len());
+        for (place, extension) in (0..).zip(extensions) {
+            let others =
+                parent.pairs[extension.column as usize].iter().map(|other| places[other.column as usize]);
+            pairs.extend(others.filter(|&other| other != ABSENT).map(|other| (place, other)));
+        }
+        extensions.iter().for_each(|extension| places[extension.column as usize] = ABSENT);
+        pairs
+    }
+
+    /// Drops each extension that has an earlier one as a perfect extension: nothing below it is closed.
+    fn drop_twins(&self, node: &Node, extensions: &mut Vec<Extension>) {
+        let counts: Vec<f64> = extensions.iter().filter(|e| e.column != ABSENT).map(|e| e.count).collect();
+        let mut is_twin = vec![false; counts.len()];
+        for (earlier, partners) in (0..).zip(node.pairs.iter()) {
+            for &Partner { column, count } in partners {
+                let at = column as usize;
+                is_twin[at] = is_twin[at] || self.is_perfect(node, (column, counts[at]), (earlier, count));
+            }
+        }
+        extensions.retain(|extension| extension.column == ABSENT || !is_twin[extension.column as usize]);
+    }
+
+    #[inline]
+    fn record(&mut self, family: Family) -> Result<()> {
+        let members = self.search.members.count(family.base.len(), family.perfect.len());
+        if members == 0 {
+            return Ok(());
+        }
+        self.found.families.push(family);
+        if self.search.leaders.is_some() {
+            // Only the first few of a family will be spelled out, so its size costs nothing.
+            self.contenders.push((family.count, members));
+            self.untallied += 1;
+        } else {
+            self.untallied = self.untallied.saturating_add(members);
+        }
+        if self.untallied >= TALLY_BATCH { self.report() } else { Ok(()) }
+    }
+
+    fn report(&mut self) -> Result<()> {
+        let Search { context: Context { control, .. }, constraints, members, tally, leaders, .. } =
+            self.search;
+        let new = std::mem::take(&mut self.untallied);
+        let before = tally.fetch_update(Relaxed, Relaxed, |total| Some(total.saturating_add(new)));
+        let total = before.unwrap_or(usize::MAX).saturating_add(new);
+        if let Some(leaders) = leaders {
+            leaders.enter(self.contenders.drain(..));
+            control.admit_interim(total.saturating_sub(leaders.allowance()), "itemsets that tie", ADVICE)?;
+        } else if self.search.is_final {
+            // All subsets of a frequent itemset are frequent, so one long itemset can settle it.
+            let (included, last) = (constraints.include.len(), self.found.families.last());
+            let subsets = last.map_or(0, |family| members.count(included, family.longest() - included));
+            control.admit(total.max(subsets), "itemsets", ADVICE)?;
+        } else {
+            control.admit_interim(total, "itemsets to choose from", ADVICE)?;
+        }
+        control.check()
+    }
+}
+
+/// Gives a column of the new table to each extension that is in a candidate pair, and renumbers the pairs
+/// to match. Returns those extensions' columns in the parent.
+fn assign_columns(extensions: &mut [Extension], candidates: &mut [(u32, u32)]) -> Vec<u32> {
+    if candidates.is_empty() {
+        extensions.iter_mut().for_each(|extension| extension.column = ABSENT);
+        return Vec::new();
+    }
+    let mut columns = vec![ABSENT; extensions.len()];
+    for place in candidates.iter().flat_map(|&(a, b)| [a as usize, b as usize]) {
+        columns[place] = extensions[place].column;
+    }
+    let mut width = 0;
+    for (extension, &column) in extensions.iter_mut().zip(&columns) {
+        extension.column = if column == ABSENT { ABSENT } else { width };
+        width += u32::from(column != ABSENT);
+    }
+    for (a, b) in candidates {
+        (*a, *b) = (extensions[*a as usize].column, extensions[*b as usize].column);
+    }
+    columns.retain(|&column| column != ABSENT);
+    columns
+}
