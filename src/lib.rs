@@ -51,6 +51,5 @@ pub use ranges::{
     mine_ranges,
 };
 pub use rules::{Peaks, Redundant, Rule, RuleQuery, Rules, Supports, range_rules, rules};
-pub use ranges::{Evolution, Label, Millionths, Range, RangeLimits, RangePatterns, count_ranges};
 pub use search::{Engine, Layout};
 pub use threshold::Threshold;
