@@ -80,13 +80,14 @@ impl Dimension<'_> {
 
     /// Narrows `ranks` until a transaction of `set` is at each end. One must lie within them.
     #[inline]
-    pub fn tighten(self, set: &[u64], ranks: &mut Range<usize>) {
+    pub fn tightened(self, set: &[u64], mut ranks: Range<usize>) -> Range<usize> {
         while !contains(set, self.column[ranks.start].row) {
             ranks.start += 1;
         }
         while !contains(set, self.column[ranks.end - 1].row) {
             ranks.end -= 1;
         }
+        ranks
     }
 }
 

@@ -20,15 +20,38 @@ use crate::{Control, ItemId, Result};
 /// Where a set of points lies in one dimension.
 #[derive(Clone)]
 pub(super) struct Extent<'a> {
-    pub item: ItemId,
+    item: ItemId,
     pub dimension: Dimension<'a>,
     /// No point lies outside these.
     pub ranks: Range<usize>,
     /// Some point must lie at this rank or above.
-    pub must_reach: usize,
+    must_reach: usize,
+    /// By how many millionths the ranks overrun a window.
+    excess: u32,
 }
 
-impl Extent<'_> {
+impl<'a> Extent<'a> {
+    /// The extent of a whole column, which must not be empty.
+    pub fn new(item: ItemId, dimension: Dimension<'a>, windows: Windows) -> Self {
+        let mut extent = Self { item, dimension, ranks: 0..0, must_reach: 0, excess: 0 };
+        extent.narrow(0..dimension.column.len(), windows);
+        extent
+    }
+
+    /// Narrows it until one of the `points` is at each end. Returns whether it still reaches as far as it must.
+    #[inline]
+    pub fn tighten(&mut self, points: &[u64], windows: Windows) -> bool {
+        self.narrow(self.dimension.tightened(points, self.ranks.clone()), windows);
+        self.ranks.end > self.must_reach
+    }
+
+    #[inline]
+    fn narrow(&mut self, ranks: Range<usize>, windows: Windows) {
+        self.ranks = ranks;
+        let (least, greatest) = self.ends();
+        self.excess = (greatest.0 + 1).saturating_sub(windows.ceiling(least));
+    }
+
     fn ends(&self) -> (Millionths, Millionths) {
         let column = self.dimension.column;
         (column[self.ranks.start].value, column[self.ranks.end - 1].value)
@@ -113,19 +136,23 @@ impl<'a> BoxSearch<'a> {
         let (used, unused) = self.sets.split_at_mut(free * self.words);
         let points = &used[set * self.words..][..self.words];
 
-        let (mut widest, mut excess) = (None, 0);
-        for (index, extent) in self.extents[first..].iter_mut().enumerate() {
-            extent.dimension.tighten(points, &mut extent.ranks);
-            if extent.ranks.end <= extent.must_reach {
+        // Tightening is dear, so only the dimension that seems widest is tightened, until one is too wide.
+        let widest = loop {
+            let extents = self.extents[first..].iter_mut().enumerate();
+            let Some((index, extent)) = extents.max_by_key(|(_, extent)| extent.excess) else {
+                return Ok(());
+            };
+            if extent.excess == 0 {
+                let reach = self.extents[first..].iter_mut().all(|extent| extent.tighten(points, windows));
+                return if reach { self.note_box(free, count, report) } else { Ok(()) };
+            }
+            if !extent.tighten(points, windows) {
                 return Ok(());
             }
-            let (least, greatest) = extent.ends();
-            let over = (greatest.0 + 1).saturating_sub(windows.ceiling(least));
-            if over > excess {
-                (widest, excess) = (Some(index), over);
+            if extent.excess > 0 {
+                break index;
             }
-        }
-        let Some(widest) = widest else { return self.note_box(free, count, report) };
+        };
         if count == self.floor {
             return Ok(());
         }
@@ -148,7 +175,8 @@ impl<'a> BoxSearch<'a> {
             if count >= self.floor {
                 self.extents.extend_from_within(first..);
                 let extent = &mut self.extents[first + self.dimensions + widest];
-                (extent.ranks, extent.must_reach) = (half, extent.must_reach.max(reach));
+                extent.must_reach = extent.must_reach.max(reach);
+                extent.narrow(half, windows);
                 self.search(set, free + 2, count, report)?;
                 self.extents.truncate(first + self.dimensions);
             }

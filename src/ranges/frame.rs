@@ -14,7 +14,7 @@ use crate::{Database, ItemId, Lists, Result};
 /// The database less its ignored entries and rare items. Frames are made from it.
 pub(super) struct Source<'a> {
     pub settings: Settings<'a>,
-    /// Each entry as its item's order and its value.
+    /// Each entry as its item's order and its value, by rising order.
     rows: Lists<(u32, Millionths)>,
     /// The items by order.
     items: Vec<ItemId>,
@@ -34,10 +34,12 @@ impl<'a> Source<'a> {
         items.sort_by_key(|item| sizes[item.index()]);
         let mut orders = vec![None; sizes.len()];
         (0..).zip(&items).for_each(|(order, item)| orders[item.index()] = Some(order));
-        let mut rows = Lists::default();
+        let (mut rows, mut kept) = (Lists::default(), Vec::new());
         for row in database.rows() {
             settings.control.check()?;
-            rows.push(limits.entries(row).filter_map(|(item, value)| Some((orders[item.index()]?, value))));
+            kept.extend(limits.entries(row).filter_map(|(item, value)| Some((orders[item.index()]?, value))));
+            kept.sort_unstable_by_key(|&(order, _)| order);
+            rows.push(kept.drain(..));
         }
         Ok(Self { settings, rows, items, spare_tables: Mutex::default() })
     }
@@ -49,18 +51,22 @@ impl<'a> Source<'a> {
 
     /// The frame of all transactions.
     pub fn whole(&self) -> Result<Frame<'_>> {
-        self.frame((0..self.rows.len() as u32).collect(), |_| true)
+        self.frame((0..self.rows.len() as u32).collect(), 0, |_| true)
     }
 
-    /// The frame of some transactions, with those `wanted` items that enough of them hold.
-    pub fn frame(&self, rows: Vec<u32>, wanted: impl Fn(u32) -> bool) -> Result<Frame<'_>> {
+    /// The frame of some transactions, with those `wanted` items, from the order `first` on, that enough of them hold.
+    pub fn frame(&self, rows: Vec<u32>, first: u32, wanted: impl Fn(u32) -> bool) -> Result<Frame<'_>> {
         let Settings { min_count, control, .. } = self.settings;
         let spare_tables = || self.spare_tables.lock().unwrap_or_else(PoisonError::into_inner);
         let mut table = spare_tables().pop().unwrap_or_else(|| vec![0; self.items.len()]);
-        let transactions = rows.iter().map(|&row| &self.rows[row as usize]);
+        let tail = |&row: &u32| {
+            let entries = &self.rows[row as usize];
+            &entries[entries.partition_point(|&(order, _)| order < first)..]
+        };
+        let transactions: Vec<_> = rows.iter().map(tail).collect();
 
         let mut seen = Vec::new();
-        for entries in transactions.clone() {
+        for &entries in &transactions {
             control.check()?;
             for &(order, _) in entries {
                 if table[order as usize] == 0 {
@@ -76,7 +82,7 @@ impl<'a> Source<'a> {
 
         // The table now gives each kept item's column, counted from 1.
         (1..).zip(&kept).for_each(|(column, &(order, _))| table[order as usize] = column);
-        let placed = transactions.map(|entries| {
+        let placed = transactions.iter().map(|entries| {
             entries
                 .iter()
                 .filter_map(|&(order, value)| Some((table[order as usize].checked_sub(1)? as usize, value)))
@@ -130,11 +136,8 @@ impl Frame<'_> {
 
     /// The extent of a whole column.
     pub fn extent(&self, column: usize) -> Extent<'_> {
-        let entries = self.entries(column);
-        let axis = self.items[column]
-            .1
-            .get_or_init(|| Axis::new(entries, self.words(), self.source.settings.windows));
-        let dimension = Dimension { column: entries, axis };
-        Extent { item: self.item(column), dimension, ranks: 0..entries.len(), must_reach: 0 }
+        let (entries, windows) = (self.entries(column), self.source.settings.windows);
+        let axis = self.items[column].1.get_or_init(|| Axis::new(entries, self.words(), windows));
+        Extent::new(self.item(column), Dimension { column: entries, axis }, windows)
     }
 }

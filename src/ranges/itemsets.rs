@@ -148,7 +148,7 @@ impl Walk<'_> {
         let count =
             last.dimension.cut(&prefix.points, last.ranks.clone(), last.ranks.clone(), &mut points, level);
         let mut extents = [&prefix.extents[..], &[last]].concat();
-        extents.iter_mut().for_each(|extent| extent.dimension.tighten(&points, &mut extent.ranks));
+        extents.iter_mut().for_each(|extent| _ = extent.tighten(&points, self.source.settings.windows));
         Prefix { columns: [&prefix.columns[..], &[column]].concat(), extents, points, count }
     }
 
@@ -162,9 +162,10 @@ impl Walk<'_> {
     ) -> Result<()> {
         let among =
             |columns: &[usize], order| columns.binary_search_by_key(&order, |&at| old.order(at)).is_ok();
-        let last = old.order(prefix[prefix.len() - 1]);
-        let frame =
-            self.source.frame(rows, |order| among(if order <= last { prefix } else { candidates }, order))?;
+        let (first, last) = (old.order(prefix[0]), old.order(prefix[prefix.len() - 1]));
+        let frame = self
+            .source
+            .frame(rows, first, |order| among(if order <= last { prefix } else { candidates }, order))?;
         let candidates: Vec<_> =
             (prefix.len()..frame.width()).filter(|&column| frame.is_frequent(column)).collect();
         if !self.can_extend(prefix.len(), &candidates) {
