@@ -108,12 +108,7 @@ impl Database {
         require!(ids == values, "there are {ids} item ids but {values} probabilities");
         check_offsets(&offsets, ids)?;
         let rows = offsets.len() - 1;
-        require!(rows <= Self::MAX_ROWS, "{rows} transactions are past the limit of {}", Self::MAX_ROWS);
-        require!(
-            item_count <= Self::MAX_ITEMS,
-            "{item_count} items are past the limit of {}",
-            Self::MAX_ITEMS
-        );
+        check_size(rows, item_count)?;
 
         let mut stats = vec![ItemStats::default(); item_count];
         let mut tidied = Vec::new();
@@ -141,6 +136,38 @@ impl Database {
         probabilities.truncate(kept);
         probabilities.shrink_to_fit();
         Ok(Self { items: Lists::from_parts(offsets, items), probabilities, stats })
+    }
+
+    /// Builds a database from entries in any order: entry `e` belongs to row `rows[e]`.
+    pub fn from_entries(
+        rows: &[u32],
+        items: &[ItemId],
+        probabilities: &[f64],
+        (row_count, item_count): (usize, usize),
+        duplicates: Duplicates,
+    ) -> Result<Self> {
+        require!(
+            rows.len() == items.len() && rows.len() == probabilities.len(),
+            "rows, items and probabilities differ in length"
+        );
+        check_size(row_count, item_count)?;
+        let mut offsets = vec![0; row_count + 1];
+        for &row in rows {
+            require!((row as usize) < row_count, "row {row} is past the {row_count} rows");
+            offsets[row as usize + 1] += 1;
+        }
+        // Each row's slot holds its start, and reaches its end as the row fills.
+        let mut start = 0;
+        for slot in &mut offsets[1..] {
+            start += std::mem::replace(slot, start);
+        }
+        let (mut grouped_items, mut grouped) = (bytemuck::zeroed_vec(rows.len()), vec![0.0; rows.len()]);
+        for ((&row, &item), &probability) in rows.iter().zip(items).zip(probabilities) {
+            let next = &mut offsets[row as usize + 1];
+            (grouped_items[*next], grouped[*next]) = (item, probability);
+            *next += 1;
+        }
+        Self::from_csr(offsets, grouped_items, grouped, item_count, duplicates)
     }
 
     /// The number of transactions, empty ones included.
@@ -198,6 +225,12 @@ impl ItemStats {
         self.rows += 1;
         self.uncertain_rows += u32::from(probability < 1.0);
     }
+}
+
+fn check_size(rows: usize, items: usize) -> Result<()> {
+    require!(rows <= Database::MAX_ROWS, "{rows} transactions are past the limit of {}", Database::MAX_ROWS);
+    require!(items <= Database::MAX_ITEMS, "{items} items are past the limit of {}", Database::MAX_ITEMS);
+    Ok(())
 }
 
 /// Whether a row keeps the invariant as it is. The folds have no early exit, so that they vectorise.

@@ -24,6 +24,7 @@ mod counting;
 mod database;
 mod distribution;
 mod error;
+pub mod input;
 mod itemsets;
 mod lists;
 mod mine;

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ufmine.database import Database as Database
     from ufmine.errors import InputError as InputError
     from ufmine.errors import LimitError as LimitError
+    from ufmine.io.reading import read as read
     from ufmine.mining import mine as mine
     from ufmine.ranges import mine_ranges as mine_ranges
     from ufmine.results.itemsets import Itemsets as Itemsets
@@ -28,6 +29,7 @@ _HOMES = {
     "RangeRules": "results.rules",
     "Rules": "results.rules",
     "mine": "mining",
+    "read": "io.reading",
     "read_result": "results.reading",
     "mine_ranges": "ranges",
     "support_distribution": "counting",

@@ -1,43 +1,210 @@
 """Transactions whose items are each present with some probability."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any, Self
+import os
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import pairwise
+from types import EllipsisType
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ufmine import _core
+from ufmine.errors import InputError
+from ufmine.io import arrays
+from ufmine.io.loaded import Duplicates, Layout, Loaded, Options, counted
+from ufmine.io.output import PathLike
 from ufmine.names import Names
+
+_ROWS_AT_A_TIME = 4096
 
 
 class Database:
-    """Transactions whose items are each present with some probability."""
+    """Transactions whose items are each present with some probability.
 
-    def __init__(self, core: _core.Database, names: Names) -> None:
+    Build one with `ufmine.read` or a `from_` method. It never changes afterwards. Iterating gives each transaction
+    as a dict of its items' probabilities, and two databases are equal if those are.
+
+    Where `duplicates` is an option, an item repeated in a transaction keeps its highest probability ("max"),
+    counts as so many independent chances ("noisy-or"), or is refused ("error").
+    """
+
+    def __init__(self, core: _core.Database, names: Names, notes: tuple[str, ...] = ()) -> None:
         self._core = core
         self._names = names
+        self._notes = notes
+
+    @classmethod
+    def _of(cls, loaded: Loaded) -> Self:
+        return cls(loaded.core, Names(loaded.names), loaded.notes)
+
+    @classmethod
+    def from_records(cls, records: Iterable[Iterable[Any]], *, duplicates: Duplicates = "max") -> Self:
+        """From transactions that are each a dict of probabilities, or a collection of items and (item, p) pairs."""
+        if _is_frame(records):
+            raise InputError("a frame goes to Database.from_wide or Database.from_long")
+        return cls._of(arrays.from_records(records, duplicates))
+
+    @classmethod
+    def from_wide(
+        cls, data: Any, items: Iterable[Hashable] | None = None, *, ignore: Iterable[Hashable] | str = ()
+    ) -> Self:
+        """From a frame, an array or a SciPy sparse matrix with a row for each transaction and a column for each item.
+
+        Args:
+            data: Probabilities, among which 0, NaN and empty cells mean absent. A frame's id column is no item.
+            items: The names of a matrix's columns, in place of their numbers. For a frame, the columns to take, or
+                new names for all of them.
+            ignore: Columns of a frame to leave out.
+        """
+        if _is_frame(data) or isinstance(data, dict):
+            return cls._of(_from_frame(data, Options(layout="wide", ignore=as_names(ignore)), items))
+        if as_names(ignore):
+            raise InputError("ignore names the columns of a frame, and this is a matrix")
+        return cls._of(arrays.from_matrix(data, items))
+
+    @classmethod
+    def from_long(
+        cls,
+        frame: Any,
+        transaction: Hashable | None = None,
+        item: Hashable | None = None,
+        probability: Hashable | EllipsisType | None = ...,
+        *,
+        duplicates: Duplicates = "max",
+    ) -> Self:
+        """From a pandas, polars or Arrow frame with a row for each item of each transaction, in any order.
+
+        A column that is not named here is found by its usual name. With `probability=None` every item is certain.
+        A row with an id and nothing else is an empty transaction.
+        """
+        options = Options(
+            layout="long", transaction=transaction, item=item, probability=probability, duplicates=duplicates
+        )
+        return cls._of(_from_frame(frame, options))
 
     @classmethod
     def from_csr(
-        cls, offsets: ArrayLike, item_ids: ArrayLike, probabilities: ArrayLike, items: Iterable[Hashable] | None = None
+        cls,
+        offsets: ArrayLike,
+        item_ids: ArrayLike,
+        probabilities: ArrayLike | None,
+        items: Iterable[Hashable] | None = None,
+        *,
+        duplicates: Duplicates = "max",
     ) -> Self:
-        """Row `r` holds the entries from `offsets[r]` up to `offsets[r + 1]`."""
-        ids = np.ascontiguousarray(item_ids, np.uint32)
-        names = Names(range(int(ids.max()) + 1 if len(ids) else 0) if items is None else items)
-        values = np.ascontiguousarray(probabilities, np.float64)
-        return cls(_core.Database(np.ascontiguousarray(offsets, np.int64), ids, values, len(names), "max"), names)
+        """From sparse rows: row `r` holds the entries from `offsets[r]` up to `offsets[r + 1]`, in any order.
+
+        `items` names the ids, which otherwise stand for themselves. Without `probabilities` every item is certain.
+        """
+        return cls._of(arrays.from_csr(offsets, item_ids, probabilities, items, duplicates))
+
+    @property
+    def items(self) -> list[Any]:
+        """The names of the items: in the order of a wide table's columns, or else in their natural order."""
+        return list(self._names.values)
+
+    def to_csr(self) -> tuple[arrays.Integers, arrays.Integers, arrays.Floats]:
+        """Copies of the offsets, item ids and probabilities, as `from_csr` takes them. Ids index `items`."""
+        return self._core.to_csr()
+
+    def write(
+        self,
+        path: PathLike,
+        *,
+        layout: Layout | None = None,
+        format: Literal["csv", "tsv", "parquet", "text"] | None = None,
+    ) -> None:
+        """Write a file that `ufmine.read` reads back equal, or refuse if its format cannot hold the data.
+
+        Args:
+            path: Its extension chooses the format: .csv, .tsv, .parquet, .jsonl, .spmf or .txt, .pami, and .fimi or
+                .dat. A further .gz compresses it. An old file is replaced only once the new one is complete.
+            layout: "long" (the default for tables), "wide" or "baskets"; or a line format, whatever the extension.
+            format: The kind of table, whatever the extension.
+        """
+        from ufmine.io.writing import write
+
+        write(self._core, self._names.values, path, layout, format)
 
     def __len__(self) -> int:
         return len(self._core)
 
-    @property
-    def items(self) -> list[Any]:
-        """The names of the items."""
-        return list(self._names.values)
+    def __iter__(self) -> Iterator[dict[Any, float]]:
+        offsets, ids, probabilities = self.to_csr()
+        for first in range(0, len(self), _ROWS_AT_A_TIME):
+            ends = offsets[first : first + _ROWS_AT_A_TIME + 1]
+            names = [self._names.values[item] for item in ids[ends[0] : ends[-1]].tolist()]
+            values = probabilities[ends[0] : ends[-1]].tolist()
+            for start, end in pairwise((ends - ends[0]).tolist()):
+                yield dict(zip(names[start:end], values[start:end], strict=True))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Database):
+            return NotImplemented
+        # The other's items take the ids that they have here, and one spare id if they are unknown here.
+        ids, spare = self._names._ids, len(self._names)
+        moved = np.array([ids.get(name, spare) for name in other._names.values], np.uint32)
+        offsets, theirs, probabilities = other.to_csr()
+        renumbered = _core.Database(np.asarray(offsets, np.int64), moved[theirs], probabilities, spare + 1, "max")
+        return all(map(np.array_equal, self.to_csr(), renumbered.to_csr()))
+
+    def __hash__(self) -> int:
+        return hash((len(self), self._core.entry_count))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_csr, (*self.to_csr(), self._names.values), {"_notes": self._notes}
+
+    def __repr__(self) -> str:
+        sizes = [counted(len(self), "transaction"), counted(len(self._names), "item")]
+        sizes.append(counted(self._core.entry_count, "entry", "entries"))
+        return f"<Database: {'; '.join(', '.join(part) for part in (sizes, self._notes) if part)}>"
 
 
 def as_database(data: object) -> Database:
-    """What a miner was given, as a database."""
+    """What a miner was given, as a database: a path or several, a frame, a matrix, or records."""
     if isinstance(data, Database):
         return data
-    raise TypeError(f"cannot mine a {type(data).__name__}")
+    if _is_path(data) or (isinstance(data, list | tuple) and data and all(map(_is_path, data))):
+        from ufmine.io.reading import read
+
+        return read(data)  # type: ignore[arg-type]
+    if _is_frame(data) or isinstance(data, dict):
+        return Database._of(_from_frame(data, Options()))
+    if hasattr(data, "tocoo") or getattr(data, "ndim", None) == 2 or _is_nested_matrix(data):
+        return Database.from_wide(data)
+    if isinstance(data, Iterable) and not isinstance(data, bytes | Mapping):
+        return Database.from_records(data.to_pylist() if hasattr(data, "to_pylist") else data)
+    raise TypeError(f"expected a Database, a path, a frame, a matrix or records, not {type(data).__name__}")
+
+
+def as_names(given: Iterable[Hashable] | str) -> list[Hashable]:
+    """The value of an option that takes one name or several."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _is_path(data: object) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _is_frame(data: Any) -> bool:
+    if isinstance(data, np.ndarray):
+        return data.dtype.names is not None
+    is_one_column = len(getattr(data, "shape", ())) == 1 or hasattr(data, "num_chunks")
+    return hasattr(data, "__arrow_c_stream__") and not is_one_column
+
+
+def _is_nested_matrix(data: object) -> bool:
+    """Whether lists hold probabilities, and not items: floats or truths, or only 0 and 1 with some repeated."""
+    if not isinstance(data, list | tuple) or not data or not all(isinstance(row, list | tuple) for row in data[:100]):
+        return False
+    cells = [cell for row in data[:100] for cell in row]
+    if len(cells) != len(data[0]) * len(data[:100]) or not all(isinstance(cell, int | float) for cell in cells):
+        return False
+    return any(isinstance(cell, float | bool) for cell in cells) or (len(data[0]) > 2 and set(cells) <= {0, 1})
+
+
+def _from_frame(frame: object, options: Options, items: Iterable[Hashable] | None = None) -> Loaded:
+    from ufmine.io import frames, tables
+
+    return tables.from_table(frames.as_table(frame), options, items)

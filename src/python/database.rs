@@ -1,17 +1,45 @@
 //! The stored transactions, which know their items only by number.
 
-use numpy::{PyReadonlyArray1, ToPyArray};
+use bytemuck::cast_slice;
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::{Array, item_lists_out, items_in, offsets_in};
+use super::arrays::{Array, items_in, offsets_in, offsets_out};
 use super::errors::choice;
-use crate::{Database, Duplicates};
+use crate::{Database, Duplicates, Error, ItemId};
+
+pyo3::create_exception!(
+    ufmine._core,
+    BadEntry,
+    PyValueError,
+    "Its args are a row, an item and the value at fault, or None for a repeat. Python puts it into words."
+);
 
 #[pyclass(name = "Database", module = "ufmine._core", frozen)]
 pub struct PyDatabase(pub Database);
 
-const DUPLICATES: &[(&str, Duplicates)] =
-    &[("max", Duplicates::Max), ("noisy-or", Duplicates::NoisyOr), ("error", Duplicates::Error)];
+pub fn duplicates_in(duplicates: &str) -> PyResult<Duplicates> {
+    let choices = [("max", Duplicates::Max), ("noisy-or", Duplicates::NoisyOr), ("error", Duplicates::Error)];
+    choice("duplicates", duplicates, &choices)
+}
+
+/// An error as an exception, with `place` to say what the user calls a row and an item.
+pub fn located<Item>(error: Error, place: impl FnOnce(usize, ItemId) -> (usize, Item)) -> PyErr
+where
+    Item: for<'py> IntoPyObject<'py> + Send + Sync + 'static,
+{
+    let ((row, item), value) = match error {
+        Error::Probability { row, item, value } => (place(row, item), Some(value)),
+        Error::Repeated { row, item } => (place(row, item), None),
+        _ => return error.into(),
+    };
+    BadEntry::new_err((row, item, value))
+}
+
+fn stored(database: crate::Result<Database>) -> PyResult<PyDatabase> {
+    database.map(PyDatabase).map_err(|error| located(error, |row, item| (row, item.0)))
+}
 
 #[pymethods]
 impl PyDatabase {
@@ -24,10 +52,44 @@ impl PyDatabase {
         item_count: usize,
         duplicates: &str,
     ) -> PyResult<Self> {
-        let duplicates = choice("duplicates", duplicates, DUPLICATES)?;
+        let duplicates = duplicates_in(duplicates)?;
         let (offsets, items, probabilities) =
             (offsets_in(&offsets)?, items_in(&item_ids)?, probabilities.as_slice()?.to_vec());
-        Ok(Self(py.detach(|| Database::from_csr(offsets, items, probabilities, item_count, duplicates))?))
+        stored(py.detach(|| Database::from_csr(offsets, items, probabilities, item_count, duplicates)))
+    }
+
+    /// Keeps the GIL, since it reads the arrays in place.
+    #[staticmethod]
+    fn from_entries(
+        rows: PyReadonlyArray1<'_, u32>,
+        item_ids: PyReadonlyArray1<'_, u32>,
+        probabilities: PyReadonlyArray1<'_, f64>,
+        shape: (usize, usize),
+        duplicates: &str,
+    ) -> PyResult<Self> {
+        let (items, duplicates) = (cast_slice(item_ids.as_slice()?), duplicates_in(duplicates)?);
+        stored(Database::from_entries(rows.as_slice()?, items, probabilities.as_slice()?, shape, duplicates))
+    }
+
+    /// From a dense matrix, some rows at a time. Zero and NaN mean absent.
+    #[staticmethod]
+    fn from_blocks(py: Python<'_>, blocks: &Bound<'_, PyAny>, item_count: usize) -> PyResult<Self> {
+        let (mut offsets, mut items, mut probabilities) = (vec![0], Vec::new(), Vec::new());
+        let (mut row_items, mut row_values) = (vec![ItemId(0); item_count], vec![0.0; item_count]);
+        for block in blocks.try_iter()? {
+            for row in block?.extract::<PyReadonlyArray2<'_, f64>>()?.as_array().rows() {
+                // Every cell is written and only some are kept, as a branch here could not be predicted.
+                let mut kept = 0;
+                for (item, &value) in (0..item_count as u32).zip(row) {
+                    (row_items[kept], row_values[kept]) = (ItemId(item), value);
+                    kept += usize::from(value.abs() > 0.0);
+                }
+                items.extend_from_slice(&row_items[..kept]);
+                probabilities.extend_from_slice(&row_values[..kept]);
+                offsets.push(items.len());
+            }
+        }
+        stored(py.detach(|| Database::from_csr(offsets, items, probabilities, item_count, Duplicates::Max)))
     }
 
     fn __len__(&self) -> usize {
@@ -39,12 +101,20 @@ impl PyDatabase {
         self.0.entry_count()
     }
 
+    fn item_counts<'py>(&self, py: Python<'py>) -> Array<'py, f64> {
+        self.0.item_stats().iter().map(|stats| stats.count).collect::<Vec<_>>().into_pyarray(py)
+    }
+
     fn to_csr<'py>(&self, py: Python<'py>) -> (Array<'py, i64>, Array<'py, u32>, Array<'py, f64>) {
-        let (offsets, items) = item_lists_out(py, self.0.items().clone());
-        (offsets, items, self.0.probabilities().to_pyarray(py))
+        let (items, probabilities) = (self.0.items(), self.0.probabilities());
+        let ids = cast_slice::<_, u32>(items.values()).to_pyarray(py);
+        (offsets_out(py, items.offsets().to_vec()), ids, probabilities.to_pyarray(py))
     }
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("BadEntry", module.py().get_type::<BadEntry>())?;
+    module.add("MAX_ROWS", Database::MAX_ROWS)?;
+    module.add("MAX_ITEMS", Database::MAX_ITEMS)?;
     module.add_class::<PyDatabase>()
 }

@@ -5,10 +5,12 @@ mod control;
 mod counting;
 mod database;
 mod errors;
+mod input;
 mod mine;
 mod ranges;
 mod results;
 mod rules;
+mod records;
 
 use pyo3::prelude::*;
 
@@ -18,6 +20,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     control::register(module)?;
     counting::register(module)?;
     database::register(module)?;
+    input::register(module)?;
     mine::register(module)?;
     ranges::register(module)?;
     results::register(module)?;

@@ -1,0 +1,56 @@
+"""JSON Lines whose objects are the rows of a table."""
+
+import contextlib
+import json
+import re
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.json
+
+from ufmine.errors import InputError
+from ufmine.io.frames import from_arrow
+from ufmine.io.loaded import Loaded, Options
+from ufmine.io.sample import block_size
+from ufmine.io.tables import from_table
+
+
+def from_json_table(data: bytes, head: bytes, options: Options) -> Loaded:
+    """Read a table, whose first lines are `head`."""
+    # Left to itself, pyarrow would make timestamps of ids and names that look like dates.
+    texts: dict[str, pa.DataType] = {}
+    for line in head.splitlines()[:100]:
+        with contextlib.suppress(ValueError, AttributeError, RecursionError):
+            texts |= {key: pa.string() for key, value in json.loads(line).items() if isinstance(value, str)}
+    try:
+        parsing = pyarrow.json.ParseOptions(explicit_schema=pa.schema(texts))
+        read = pyarrow.json.read_json(
+            pa.BufferReader(data), pyarrow.json.ReadOptions(block_size=block_size(data)), parsing
+        )
+    except (pa.ArrowException, UnicodeError) as error:
+        raise InputError(_first_fault(data) or str(error)) from None
+    order = list(json.loads(head.lstrip().splitlines()[0]))
+    table = from_arrow(read.select(order + [name for name in read.column_names if name not in order]))
+    table.place = lambda row: f"line {[number for number, _ in _lines(data)][row]}"
+    loaded = from_table(table, options)
+    return loaded._replace(notes=(*loaded.notes, "JSON Lines"))
+
+
+def _lines(data: bytes) -> list[tuple[int, bytes]]:
+    return [(number, line) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
+
+
+def _first_fault(data: bytes) -> str | None:
+    """What pyarrow refused, with the line that it does not give."""
+    kinds: dict[str, Any] = {}
+    for number, line in _lines(data):
+        try:
+            row = json.loads(line, parse_int=float)
+        except (ValueError, RecursionError) as error:
+            return f"line {number}: {re.sub(r': line 1 ', ' at ', str(error))}"
+        if not isinstance(row, dict):
+            return f"line {number}: expected an object"
+        for key, value in row.items():
+            if value is not None and kinds.setdefault(key, type(value)) is not type(value):
+                return f"line {number}, column {key!r}: {value!r} is of another type than the values above it"
+    return None

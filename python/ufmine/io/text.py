@@ -1,0 +1,116 @@
+"""Text files: recognise the layout, blank the comments, and hand the rest to its parser.
+
+Invariant: no step adds or removes a line, so every message counts lines as an editor does.
+"""
+
+import json
+import re
+
+from ufmine import _core
+from ufmine.errors import InputError
+from ufmine.io.comments import blank_comments, first_data_lines
+from ufmine.io.headings import is_id_name, usual_role
+from ufmine.io.loaded import LAYOUT_NAMES, Loaded, Options, counted, explaining
+from ufmine.io.output import unguard_cell
+from ufmine.io.recognise import Form, recognise
+from ufmine.io.sample import MAX_LINE_BYTES, head, long_line
+
+_SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t])"?(?=\r?\n)')
+_PROBABILITY_IN_NAME = re.compile(r"(?:^|[(:=])[01]?\.\d+\)?$")
+
+
+def from_text(data: bytes, extension: str, options: Options) -> Loaded:
+    """Read UTF-8 text. The file's `extension` settles only what its content leaves open."""
+    if b"\n" not in data[: MAX_LINE_BYTES // 64]:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if (start := long_line(data, MAX_LINE_BYTES)) is not None:
+        line = data.count(b"\n", 0, start) + 1
+        raise InputError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+    separator = options.separator
+    if declared := _SEPARATOR_LINE.match(data):
+        data, separator = data[declared.end() :], separator or declared[1].decode()
+    lines = first_data_lines(data, options.comments)
+    if not lines:
+        if options.per_file:
+            return Loaded(*_core.from_records([], "max"))
+        raise InputError("there is no transaction in it")
+    form = recognise(lines, extension, separator, options)
+    data, comments = blank_comments(data, form, options.comments)
+    if form.layout == "table":
+        from ufmine.io.delimited import from_delimited
+
+        loaded = from_delimited(data, form.separator, comments, options)
+    elif form.layout == "jsonl":
+        loaded = _from_json(data, lines, options)
+    else:
+        loaded = _from_lines(data, form, options)
+    skipped = (f"{counted(len(comments), 'comment line')} skipped",) if comments else ()
+    return loaded._replace(notes=loaded.notes + skipped)
+
+
+def _from_lines(data: bytes, form: Form, options: Options, ignored: list[str] | None = None) -> Loaded:
+    title = LAYOUT_NAMES[form.layout]
+    if ignored is None and (options.roles or options.ignore):
+        raise InputError(f"{next(iter(options.roles), 'ignore')}= names a column, but this was read as {title}")
+    if options.header and ignored is None:
+        data = re.sub(rb"[^\r\n]*\S[^\r\n]*", b"", data, count=1)
+    with explaining(lambda line, item: f"line {line}, item {item!r}"):
+        try:
+            control = _core.Control(1, None, None)
+            core, names = _core.from_lines(
+                data, form.layout, form.separator, ignored or [], options.duplicates, control
+            )
+        except InputError as error:
+            guessed = "" if options.layout or form.layout == "jsonl" else f" (read as {title}; layout= overrides that)"
+            raise InputError(f"{error}{guessed}") from None
+    if form.layout in ("fimi", "baskets") and not options.layout:
+        _refuse_lost_probabilities(data, names, form)
+    if form.layout == "baskets":
+        names = _unguarded(names)
+    return Loaded(core, names, (f"{title}, all certain" if form.layout in ("fimi", "baskets") else title,))
+
+
+def _unguarded(names: list[str]) -> list[str]:
+    known = set(names) if any(name[0] == "'" for name in names) else None
+    return [name if unguard_cell(name) in known else unguard_cell(name) for name in names] if known else names
+
+
+def _refuse_lost_probabilities(data: bytes, names: list[object], form: Form) -> None:
+    """Certain items with names such as `a(0.5)` come from lines in another format."""
+    odd = next((name for name in names if isinstance(name, str) and _PROBABILITY_IN_NAME.search(name)), None)
+    if odd is not None:
+        line = data.count(b"\n", 0, max(data.find(odd.encode()), 0)) + 1
+        raise InputError(
+            f"line {line}: {odd[:60]!r} seems to hold a probability, but the other lines have none; "
+            f'if it is the name of an item, pass layout="{form.layout}"'
+        )
+
+
+def _from_json(data: bytes, lines: list[str], options: Options) -> Loaded:
+    """Objects whose keys are columns make a table. Otherwise each line is a transaction."""
+    try:
+        first = json.loads(lines[0])
+    except (ValueError, RecursionError):
+        first = None
+    if lines[0].strip() == "[" or (isinstance(first, list) and any(isinstance(entry, dict) for entry in first)):
+        raise InputError("this is one JSON array, and JSON Lines has one value on each line")
+    fields = first if isinstance(first, dict) else {}
+    roles = {usual_role(key) for key in fields}
+    texts = [key for key, value in fields.items() if isinstance(value, str) and _core.cell_value(value) is None]
+    texts = [key for key in texts if key not in options.ignore]
+    ids = [key for key, value in fields.items() if is_id_name(key) and not isinstance(value, float)]
+    ids += [key for key in list(fields)[:1] if key in texts] + [str(options.transaction)] * bool(options.transaction)
+    is_table = (
+        options.layout == "long"
+        or options.roles.keys() - {"transaction"}
+        or any(isinstance(value, list) for key, value in fields.items() if key not in options.ignore)
+        or any(usual_role(key) == "item" and not isinstance(value, float) for key, value in fields.items())
+        or (set(texts) - set(ids) and len(fields) <= 3)
+        or ("probability" in roles and texts and len(fields) <= 3)
+    )
+    if is_table and options.layout not in ("wide", "jsonl"):
+        from ufmine.io.json_table import from_json_table
+
+        return from_json_table(data, head(data), options)
+    loaded = _from_lines(data, Form("jsonl", ","), options, [*map(str, options.ignore), *ids])
+    return loaded._replace(notes=(*loaded.notes, *(f"id key {key!r}" for key in dict.fromkeys(ids))))

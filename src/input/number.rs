@@ -1,0 +1,38 @@
+//! The ways in which people spell a probability. Each gives the same bits as the plain decimal.
+
+const TRUTHS: [(&str, f64); 4] = [("true", 1.0), ("false", 0.0), ("yes", 1.0), ("no", 0.0)];
+const MISSING: [&str; 6] = ["", "nan", "na", "n/a", "null", "none"];
+
+/// The number in `0.9`, `9e-1`, `0,9`, `90%` or `TRUE`. Its range is for the caller to check.
+#[inline]
+pub fn probability(text: &str) -> Option<f64> {
+    match text.as_bytes() {
+        &[digit @ b'0'..=b'9'] => Some(f64::from(digit - b'0')),
+        _ => text.parse().ok().or_else(|| respelled(text.trim())).filter(|value| !value.is_nan()),
+    }
+}
+
+/// Like [`probability`] for a cell of a table, which is NaN if it is empty or says so.
+#[inline]
+pub fn cell_value(text: &str) -> Option<f64> {
+    let is_missing = || MISSING.iter().any(|word| text.trim().eq_ignore_ascii_case(word));
+    if text.is_empty() {
+        Some(f64::NAN)
+    } else {
+        probability(text).or_else(|| is_missing().then_some(f64::NAN))
+    }
+}
+
+fn respelled(text: &str) -> Option<f64> {
+    if text.starts_with(char::is_alphabetic) {
+        return TRUTHS.iter().find(|(word, _)| text.eq_ignore_ascii_case(word)).map(|&(_, value)| value);
+    }
+    // Dividing by 100 would round a second time.
+    let (digits, exponent) = text.strip_suffix('%').map_or((text, ""), |digits| (digits.trim_end(), "e-2"));
+    let mut buffer = [0; 64];
+    let plain = buffer.get_mut(..digits.len() + exponent.len())?;
+    for (to, from) in plain.iter_mut().zip(digits.bytes().chain(exponent.bytes())) {
+        *to = if from == b',' { b'.' } else { from };
+    }
+    str::from_utf8(plain).ok()?.parse().ok()
+}
