@@ -28,6 +28,7 @@ pub mod input;
 mod itemsets;
 mod lists;
 mod mine;
+pub mod muf;
 mod query;
 mod ranges;
 mod rules;

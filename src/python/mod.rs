@@ -7,6 +7,7 @@ mod database;
 mod errors;
 mod input;
 mod mine;
+mod muf;
 mod ranges;
 mod results;
 mod rules;
@@ -22,6 +23,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     database::register(module)?;
     input::register(module)?;
     mine::register(module)?;
+    muf::register(module)?;
     ranges::register(module)?;
     results::register(module)?;
     rules::register(module)?;

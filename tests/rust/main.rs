@@ -2,6 +2,7 @@
 
 mod counting;
 mod database;
+mod muf;
 mod oracle;
 mod ranges;
 mod rules;
