@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from ufmine.errors import LimitError as LimitError
     from ufmine.io.reading import read as read
     from ufmine.mining import mine as mine
+    from ufmine.muf.evolve import uf_evolve as uf_evolve
+    from ufmine.muf.tree import MufTree as MufTree
     from ufmine.ranges import mine_ranges as mine_ranges
     from ufmine.results.itemsets import Itemsets as Itemsets
     from ufmine.results.ranges import RangePatterns as RangePatterns
@@ -25,6 +27,8 @@ _HOMES = {
     "InputError": "errors",
     "Itemsets": "results.itemsets",
     "LimitError": "errors",
+    "MufTree": "muf.tree",
+    "uf_evolve": "muf.evolve",
     "RangePatterns": "results.ranges",
     "RangeRules": "results.rules",
     "Rules": "results.rules",

@@ -20,6 +20,7 @@ COMMANDS = {
     "mine": "find the itemsets that occur together",
     "demo": "mine a small example, and see what a cut at 0.5 misses",
     "ranges": "find at which likelihoods items go together",
+    "evolve": "find some of those by UF-Evolve, which merges paths of an mUF-tree",
 }
 
 

@@ -1,0 +1,1 @@
+"""Wang and Ng's mUF-tree and UF-Evolve."""
