@@ -64,6 +64,36 @@ def test_spmf_reads_back_equal(folder, matrix, items):
     assert ufmine.read_result(folder / "found.txt", transactions=len(matrix)) == found
 
 
+OTHER_KINDS = {
+    "intervals": lambda db: ufmine.mine(db, min_count=1, min_probability=0.2).with_intervals(),
+    "rules": lambda db: ufmine.mine(db, min_count=0.1, max_len=3).rules(),
+    "ranges": lambda db: ufmine.mine_ranges(db, min_count=1, max_width=0.3, max_len=3),
+    "range rules": lambda db: ufmine.mine_ranges(db, min_count=1, max_width=0.3, max_len=3).rules(),
+}
+
+
+@given(oracle.matrices(), any_names, st.sampled_from(ENDINGS), st.sampled_from(list(OTHER_KINDS)))
+def test_every_other_kind_reads_back_equal(folder, matrix, items, ending, kind):
+    found = OTHER_KINDS[kind](oracle.database(matrix, items[: matrix.shape[1]]))
+    found.write(folder / f"found.{ending}")
+    back = ufmine.read_result(folder / f"found.{ending}")
+    if not len(found) and "jsonl" in ending:  # An empty file names no columns.
+        assert not len(back)
+        return
+    assert (type(back), back) == (type(found), found)
+    assert back.to_pandas().dtypes.equals(found.to_pandas().dtypes)
+    assert repr(back).splitlines()[1:] == repr(found).splitlines()[1:]
+
+
+@given(oracle.matrices(), st.sampled_from([*ENDINGS, "txt"]))
+def test_a_saved_file_gives_the_same_rules(folder, matrix, ending):
+    found = ufmine.mine(oracle.database(matrix), min_count=0.3)
+    found.write(folder / f"found.{ending}")
+    back = ufmine.read_result(folder / f"found.{ending}", transactions=len(matrix) if ending == "txt" else None)
+    expected, rules = ({rule[:2]: rule[2:] for rule in result.rules()} for result in (found, back))
+    np.testing.assert_equal(rules, expected)
+
+
 @pytest.mark.parametrize(
     ("ending", "first_lines"),
     [
@@ -76,6 +106,13 @@ def test_spmf_reads_back_equal(folder, matrix, items):
 def test_the_text_of_each_format(found, tmp_path, ending, first_lines):
     found.write(tmp_path / f"out.{ending}")
     assert (tmp_path / f"out.{ending}").read_text().splitlines()[: len(first_lines)] == first_lines
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl"])
+def test_each_awkward_name_first_and_last(tmp_path, ending):
+    found = ufmine.mine(oracle.database([[1] * len(AWKWARD)], AWKWARD), min_count=1, max_len=2)
+    found.write(tmp_path / f"out.{ending}")
+    assert ufmine.read_result(tmp_path / f"out.{ending}") == found
 
 
 def test_many_batches_keep_their_order(tmp_path):
@@ -203,4 +240,6 @@ def test_a_format_that_cannot_hold_the_result_is_refused(tmp_path):
         found.write(tmp_path / "out.docx")
     with pytest.raises(ufmine.InputError, match="format must be one of"):
         found.write(tmp_path / "out.csv", format="xml")
+    with pytest.raises(ufmine.InputError, match="holds only itemsets and their counts"):
+        found.rules().write(tmp_path / "out.txt")
     assert not list(tmp_path.iterdir())

@@ -38,7 +38,7 @@ _HOMES = {
     "mine_ranges": "ranges",
     "support_distribution": "counting",
 }
-_SUBMODULES = ("datasets", "spark")
+_SUBMODULES = ("datasets", "plot", "spark")
 
 if not TYPE_CHECKING:
     __all__ = [name for name in _HOMES if not name.startswith("_")]

@@ -1,15 +1,16 @@
 """What itemsets, range patterns and rules share.
 
 A result is a few flat columns, and makes no Python object for a row until asked. A subclass says how a row
-prints and how the rows are drawn; it keeps this constructor, by which results are also sliced and read back.
+prints; it keeps this constructor, by which results are also sliced and read back.
 """
 
 import copy
 import operator
-from collections import namedtuple
-from collections.abc import Iterator, Mapping
+import os
+from collections import deque, namedtuple
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 
 _BATCH_ROWS = 32_768
+_MOST_THREADS = 8
+_Converted = TypeVar("_Converted")
 
 
 class Result:
@@ -107,7 +110,24 @@ class Result:
             yield from map(row_type._make, zip(*cells, strict=True))
 
     def _batches(self) -> Iterator[Self]:
-        return (self[start : start + _BATCH_ROWS] for start in range(0, len(self), _BATCH_ROWS))
+        """Runs of rows; at least one, even if it is empty."""
+        return (self[start : start + _BATCH_ROWS] for start in range(0, len(self) or 1, _BATCH_ROWS))
+
+    def _map_batches(self, convert: Callable[[Self], _Converted]) -> Iterator[_Converted]:
+        """Each batch converted, in order, on all cores. Only a few are made ahead, which bounds memory and Ctrl-C."""
+        if len(self) <= _BATCH_ROWS:
+            yield convert(self)
+            return
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        threads = min(os.cpu_count() or 1, _MOST_THREADS)
+        ahead: deque[Future[_Converted]] = deque()
+        with ThreadPoolExecutor(threads) as pool:
+            for batch in self._batches():
+                ahead.append(pool.submit(convert, batch))
+                if len(ahead) > 2 * threads:
+                    yield ahead.popleft().result()
+            yield from (converted.result() for converted in ahead)
 
     @overload
     def __getitem__(self, key: int | str) -> Any: ...
@@ -161,8 +181,11 @@ class Result:
 
     def to_arrow(self) -> pa.Table:
         """The result as an Arrow table, in which sets of items are lists."""
+        return pa.Table.from_batches(self._map_batches(Result._arrow_batch))
+
+    def _arrow_batch(self) -> pa.RecordBatch:
         arrays = [columns.to_arrow(column, self._names.arrow) for column in self._columns.values()]
-        return pa.Table.from_arrays(arrays, names=self.columns)
+        return pa.RecordBatch.from_arrays(arrays, names=self.columns)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
@@ -190,16 +213,26 @@ class Result:
         with replacing(path) as file:
             write(self, file, format)
 
-    def plot(self) -> "Axes":
-        """Draw the result with matplotlib."""
-        raise NotImplementedError
+    def plot(self, kind: str | None = None, **options: Any) -> "Axes":
+        """Draw the result with matplotlib, and return the axes.
+
+        Args:
+            kind: For itemsets "bars" (the default), "lift" or "distribution"; for rules "scatter" (the default) or
+                "graph"; for range patterns "ranges".
+            options: Those of the function of that name in `ufmine.plot`, such as `top=` or `ax=`.
+        """
+        from ufmine import plot
+
+        return plot.draw(self, kind, **options)
 
 
 @cache
 def _row_type(names: tuple[str, ...]) -> Any:
-    row_type: Any = namedtuple("Row", [name.replace(" ", "_") for name in names], rename=True)  # type: ignore[misc]
-    row_type.__reduce__ = lambda row: (_row, (names, tuple(row)))  # Pickle could not find this class by its name.
-    return row_type
+    def reduce(row: tuple[Any, ...]) -> Any:
+        return _row, (names, tuple(row))  # Pickle could not find this class by its name.
+
+    fields = namedtuple("Row", [name.replace(" ", "_") for name in names], rename=True)  # type: ignore[misc]
+    return type("Row", (fields,), {"__slots__": (), "__reduce__": reduce})
 
 
 def _row(names: tuple[str, ...], cells: tuple[Any, ...]) -> Any:

@@ -69,7 +69,10 @@ def to_arrow(column: Column, names: pa.Array) -> pa.Array:
         return pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), len(column), [None, buffer])
     values = to_arrow(column.values, names)
     if isinstance(column, ItemLists):
-        values = names.take(values)
+        import pyarrow.compute as pc
+
+        # The system's allocator can reuse the pages that the search has just freed; Arrow's own must get new ones.
+        values = pc.take(names, values, memory_pool=pa.system_memory_pool())
     return pa.LargeListArray.from_arrays(to_arrow(column.offsets, names), values)
 
 

@@ -11,6 +11,8 @@ from ufmine.io.output import PathLike, extension
 Format: TypeAlias = Literal["csv", "tsv", "jsonl", "parquet", "spmf"]
 
 FORMATS: tuple[Format, ...] = get_args(Format)
+PLOTS = {"itemset": ("bars", "lift", "distribution"), "rule": ("scatter", "graph"), "range pattern": ("ranges",)}
+"""The pictures of each kind of result, the default first."""
 PARQUET_KEY = b"ufmine.result"
 PARQUET_VERSION = 1
 SPMF_COUNT = "#SUP:"

@@ -14,7 +14,7 @@ from ufmine.results import formats
 ITEM_COLUMNS = ("itemsets", "antecedents", "consequents")
 
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|nan)$"
-_MEMBER = r'("(?:[^"\\]|\\.)*"|[^,"]*),\s*'
+_MEMBER = r'\s*("(?:[^"\\]|\\.)*"|[^,"]*)\s*(?:,|$)'
 
 
 class Stored(NamedTuple):
@@ -48,7 +48,7 @@ def recognise(content: bytes) -> formats.Format:
     first = _first_line(content)
     if first.startswith("{"):
         return "jsonl"
-    if formats.SPMF_COUNT in first or not content.strip():
+    if formats.SPMF_COUNT in first or not content or content.isspace():
         return "spmf"
     return "tsv" if "\t" in first else "csv"
 
@@ -122,7 +122,9 @@ def _members(name: str, cells: pa.Array) -> pa.Array:
     require_all(pc.and_(pc.starts_with(cells, "{"), pc.ends_with(cells, "}")), f"{name} should read like {{a, b}}")
     inside = pc.binary_slice(cells.cast(pa.large_binary()), 1, -1).cast(pa.large_string())
     if pc.any(pc.match_substring(inside, '"')).as_py():
-        lists = pc.split_pattern(pc.replace_substring_regex(inside, rf"\s*{_MEMBER}", "\\1\n"), "\n")
+        # A comma in quotes parts nothing. No spelling holds a line break.
+        lines = pc.replace_substring_regex(inside, _MEMBER, "\\1\n")
+        lists = pc.split_pattern(pc.ascii_rtrim(lines, "\n"), "\n")
     else:
         lists = pc.split_pattern(inside, ",")
     members = pc.ascii_trim_whitespace(lists.values)

@@ -5,10 +5,8 @@ joins them, a batch of rows at a time on each core.
 """
 
 import json
-import os
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -21,7 +19,6 @@ from ufmine.results.base import Result
 from ufmine.results.columns import Column, ItemLists, text_array, to_arrow
 from ufmine.results.formats import Format
 
-_MOST_THREADS = 8
 _NOTHING, _POINT_ZERO, _NULL = text_array(["", ".0", "null"])
 
 
@@ -47,7 +44,7 @@ def write(result: Result, file: BinaryIO, format: Format) -> None:
     for item, name in names.items():
         spellings[item] = layout.spell(name)
     file.write(layout.header.encode())
-    for text in _text_batches(result, layout, text_array(spellings)):
+    for text in result._map_batches(partial(_lines, layout, text_array(spellings))):
         file.write(text)
 
 
@@ -72,8 +69,8 @@ def _write_parquet(result: Result, names: dict[int, int | str], file: BinaryIO) 
     lists = [f"{name}.list.element" for name, column in result._columns.items() if isinstance(column, tuple)]
     schema = result[:0].to_arrow().schema.with_metadata({formats.PARQUET_KEY: json.dumps(about, default=str)})
     with pq.ParquetWriter(file, schema, use_dictionary=lists, write_statistics=False) as writer:
-        for batch in result._batches():
-            writer.write_table(batch.to_arrow())
+        for batch in result._map_batches(Result._arrow_batch):
+            writer.write_batch(batch)
 
 
 def _layout(result: Result, format: Format) -> _Layout:
@@ -99,19 +96,7 @@ def _layout(result: Result, format: Format) -> _Layout:
     )
 
 
-def _text_batches(result: Result, layout: _Layout, spellings: pa.Array) -> Iterator[pa.Buffer]:
-    """The lines in order. Only a few batches are made ahead, which bounds memory and the wait after Ctrl-C."""
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    ahead: deque[Future[pa.Buffer]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for batch in result._batches():
-            ahead.append(pool.submit(_lines, batch, layout, spellings))
-            if len(ahead) > threads:
-                yield ahead.popleft().result()
-        yield from (lines.result() for lines in ahead)
-
-
-def _lines(batch: Result, layout: _Layout, spellings: pa.Array) -> pa.Buffer:
+def _lines(layout: _Layout, spellings: pa.Array, batch: Result) -> pa.Buffer:
     *before, end = text_array(layout.pieces)
     parts = []
     for piece, name in zip(before, layout.columns, strict=True):
