@@ -1,8 +1,9 @@
 """`mine` from Python, against brute force."""
 
 import oracle
+import pytest
 import ufmine
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 
@@ -11,3 +12,50 @@ def test_a_threshold_on_a_tie_equals_brute_force(matrix, data):
     counts = oracle.all_counts(matrix)
     min_count = data.draw(oracle.ties(counts))
     oracle.assert_same(ufmine.mine(oracle.database(matrix), min_count=min_count), oracle.frequent(counts, min_count))
+
+
+@given(oracle.matrices(), st.data())
+def test_items_are_chosen_by_name(matrix, data):
+    names = [f"item {item}" for item in range(matrix.shape[1])]
+    some = st.lists(st.sampled_from(names), max_size=2, unique=True)
+    include, group = data.draw(some), data.draw(some)
+    exclude = [name for name in data.draw(some) if name not in include]
+    assume(len(set(include) & set(group)) < 2)
+    counts = {frozenset(names[item] for item in items): count for items, count in oracle.all_counts(matrix).items()}
+    min_count = data.draw(oracle.ties(counts))
+    expected = {
+        itemset: count
+        for itemset, count in oracle.frequent(counts, min_count).items()
+        if itemset.issuperset(include) and itemset.isdisjoint(exclude) and len(itemset.intersection(group)) < 2
+    }
+    db = oracle.database(matrix, names)
+    oracle.assert_same(
+        ufmine.mine(db, min_count=min_count, include=include, exclude=exclude, exclusive=[group]), expected
+    )
+
+
+def test_one_name_needs_no_list():
+    db = oracle.database([[1, 1, 1]], ["fever", 0, "rash"])
+    assert ufmine.mine(db, min_count=1, include=0, exclude="fever", exclusive=None)["itemsets"] == [{0}, {0, "rash"}]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "give a threshold"),
+        ({"min_support": 0.5, "min_count": 1}, "not both"),
+        ({"min_support": 25}, "for a number of transactions use min_count"),
+        ({"min_count": 0}, "min_count must be above 0"),
+        ({"min_count": float("nan")}, "min_count must be a number"),
+        ({"top_k": 2.5}, "top_k must be a whole number"),
+        ({"min_count": 1, "keep": "best"}, "keep must be one of"),
+        ({"min_count": 1, "keep": True}, "keep must be one of"),
+        ({"min_count": 1, "include": ["Fever"]}, "did you mean 'fever'"),
+        ({"min_count": 1, "exclusive": ["fever", "cough"]}, "exclusive takes groups of items"),
+        ({"min_count": 1, "threads": 0}, "threads must be a whole number"),
+        ({"min_count": 1, "limit": -1}, "limit must be a whole number"),
+    ],
+)
+def test_an_option_that_makes_no_sense_is_named(options, message):
+    with pytest.raises(ufmine.InputError, match=message):
+        ufmine.mine(oracle.database([[1, 1]], ["fever", "cough"]), **options)

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from ufmine import _core
 from ufmine.control import DEFAULT_LIMIT, Progress, controlled
-from ufmine.database import Database, as_database
+from ufmine.database import Database, as_database, as_names
 from ufmine.errors import InputError
 from ufmine.options import number, threshold, whole_number
 from ufmine.results.itemsets import Itemsets
@@ -83,9 +83,11 @@ def mine(
         top_k=whole_number("top_k", top_k),
         min_len=whole_number("min_len", min_len),
         max_len=whole_number("max_len", max_len),
-        include=db._names.ids("include", _listed(include)),
-        exclude=db._names.ids("exclude", _listed(exclude)),
-        exclusive=[db._names.ids("exclusive", _group(group)) for group in _listed(exclusive)],
+        include=db._names.ids("include", () if include is None else include),
+        exclude=db._names.ids("exclude", () if exclude is None else exclude),
+        exclusive=[
+            db._names.ids("exclusive", _group(group)) for group in (() if exclusive is None else as_names(exclusive))
+        ],
         keep=_keep(keep),
         min_probability=None if min_probability is None else number("min_probability", min_probability),
     )
@@ -94,17 +96,8 @@ def mine(
     return Itemsets._from_core(found, db, _thresholds(query, min_support, db))
 
 
-def _is_one_name(value: object) -> bool:
-    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
-
-
-def _listed(names: Any) -> list[Any]:
-    """The names in an option, which may also be a single name or None."""
-    return [] if names is None else [names] if _is_one_name(names) else list(names)
-
-
 def _group(group: Iterable[Hashable]) -> Iterable[Hashable]:
-    if _is_one_name(group):
+    if isinstance(group, str) or not isinstance(group, Iterable):
         raise InputError(f"exclusive takes groups of items, such as [['cat', 'dog']], not the single item {group!r}")
     return group
 

@@ -35,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         argv = sys.argv[1:]
         # pyarrow imports pandas wherever it can, which takes longer than most commands do.
         sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+        os.environ["MPLBACKEND"] = "agg"
     args = argparse.Namespace()
     try:
         parser = _parser(argv[0] if argv else None)

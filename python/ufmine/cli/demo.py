@@ -48,4 +48,4 @@ def _database(scores: list[list[float]]) -> "ufmine.Database":
 
 def _only_in(result: "ufmine.Itemsets", other: "ufmine.Itemsets") -> list[str]:
     missing = [itemset for itemset in result["itemsets"] if itemset not in other["itemsets"]]
-    return [display.items_text(sorted(itemset, key=SYMPTOMS.index)) for itemset in missing]
+    return [display.items_text(sorted(itemset)) for itemset in missing]

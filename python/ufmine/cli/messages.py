@@ -14,8 +14,9 @@ _WORD = re.compile(
     """,
     re.VERBOSE,
 )
-_PLAIN_OPTIONS = {"exclude", "exclusive", "include", "keep", "limit", "threads"}
-"""Words that always mean the option, unlike `item` or `probability`."""
+_NEVER_PROSE = ("include", "exclude", "exclusive")
+_LEADS_TO_OPTION = re.compile(r"\b(raise|lower|use|give|with|by|both) $")
+_FOLLOWS_OPTION = (":", " must ", " needs ", " takes ")
 
 
 def as_flags(message: str, options: Container[str]) -> str:
@@ -26,8 +27,10 @@ def as_flags(message: str, options: Container[str]) -> str:
         if name is None or name not in options:
             return word[0]
         rest = message[word.end() :]
-        is_subject = word.start() == 0 and rest.startswith((":", " must ", " needs "))
-        if not (word["equals"] or is_subject or "_" in name or name in _PLAIN_OPTIONS):
+        # A plain word, such as `item` or `keep`, is the option only where the sentence shows it.
+        is_subject = word.start() == 0 and rest.startswith(_FOLLOWS_OPTION)
+        is_object = _LEADS_TO_OPTION.search(message, 0, word.start()) and not re.match(r" (?!or |and )\w", rest)
+        if not (word["equals"] or "_" in name or name in _NEVER_PROSE or is_subject or is_object):
             return word[0]
         value = word["text"] or {"None": "none"}.get(word["constant"], "")
         gap = " " if value or (word["equals"] and re.match(r"[\w\[\"'-]", rest)) else ""

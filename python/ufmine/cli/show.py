@@ -10,7 +10,7 @@ from ufmine.cli.messages import as_flags
 from ufmine.errors import InputError
 from ufmine.io.output import PathLike, refuse_to_replace, replacing
 from ufmine.results import display
-from ufmine.results.formats import FORMATS, choose_format
+from ufmine.results.formats import FORMATS, PLOTS, choose_format
 
 if TYPE_CHECKING:
     from ufmine.results.base import Result
@@ -34,6 +34,12 @@ def add_output_arguments(parser: ArgumentParser) -> None:
         help="default: by the extension; without -o, the top of a table on a terminal, and CSV into a pipe",
     )
     group.add_argument("--plot", metavar="FILE", help="draw the result into a .png, .svg or .pdf file")
+    group.add_argument(
+        "--plot-kind",
+        choices=[kind for kinds in PLOTS.values() for kind in kinds],
+        metavar="KIND",
+        help="for itemsets bars, lift or distribution; for rules scatter or graph",
+    )
 
 
 def check_output(args: Namespace, inputs: Iterable[PathLike]) -> None:
@@ -49,26 +55,46 @@ def check_output(args: Namespace, inputs: Iterable[PathLike]) -> None:
         choose_format(args.output, args.format)
     if not args.output and args.format == "parquet" and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal; give -o FILE")
+    if args.plot_kind and not args.plot:
+        raise InputError("--plot-kind needs --plot FILE")
+    if args.plot:
+        if args.output and Path(args.output).resolve() == Path(args.plot).resolve():
+            raise InputError("-o and --plot name the same file")
+        from ufmine import plot
+
+        plot.picture_format(args.plot)
 
 
 def show(result: "Result", args: Namespace) -> None:
-    """Write or print a result, and sum it up on standard error."""
-    from ufmine.results import writing
+    """Write or print a result, draw it if asked, and sum it up on standard error."""
+    remarks = [as_flags(display.summary(result), vars(args))]
+    if args.output and args.format == "table":
+        with replacing(args.output) as file:
+            file.writelines(f"{line}\n".encode() for line in display.lines(result, len(result)))
+    elif args.output:
+        result.write(args.output, format=args.format)
+    if args.plot:
+        from ufmine import plot
 
-    summary = as_flags(display.summary(result), vars(args))
-    if args.output:
-        if args.format == "table":
-            with replacing(args.output) as file:
-                file.writelines(f"{line}\n".encode() for line in display.lines(result, len(result)))
-        else:
-            result.write(args.output, format=args.format)
-        summary += f"; wrote {display.printable(args.output)}"
-    elif args.format == "table" or (args.format is None and sys.stdout.isatty()):
-        rows = len(result) if args.format else _TERMINAL_ROWS
+        plot.save(result, args.plot, args.plot_kind)
+    if written := " and ".join(filter(None, [args.output, args.plot])):
+        remarks.append(f"wrote {display.printable(written)}")
+    # Printing comes after the files, since a closed pipe ends the command.
+    if not args.output and _print(result, args.format) < len(result):
+        remarks.append("-o FILE writes them all")
+    print("; ".join(remarks), file=sys.stderr)
+
+
+def _print(result: "Result", format: str | None) -> int:
+    """Print a result, and return how many of its rows that took."""
+    rows = len(result)
+    if format is None and sys.stdout.isatty():
+        format, rows = "table", min(rows, _TERMINAL_ROWS)
+    if format == "table":
         sys.stdout.writelines(f"{line}\n" for line in display.lines(result, rows))
-        if len(result) > rows:
-            summary += "; -o FILE or --format table gives all"
     else:
-        writing.write(result, sys.stdout.buffer, choose_format(None, args.format))
+        from ufmine.results.writing import write
+
+        write(result, sys.stdout.buffer, choose_format(None, format))
     sys.stdout.flush()
-    print(summary, file=sys.stderr)
+    return rows
