@@ -13,7 +13,7 @@ from ufmine import _core
 from ufmine.errors import InputError
 from ufmine.io import arrays
 from ufmine.io.loaded import Duplicates, Layout, Loaded, Options, counted
-from ufmine.io.output import PathLike
+from ufmine.io.output import PathLike, replacing
 from ufmine.names import Names
 
 _ROWS_AT_A_TIME = 4096
@@ -42,7 +42,7 @@ class Database:
     def from_records(cls, records: Iterable[Iterable[Any]], *, duplicates: Duplicates = "max") -> Self:
         """From transactions that are each a dict of probabilities, or a collection of items and (item, p) pairs."""
         if _is_frame(records):
-            raise InputError("a frame goes to Database.from_wide or Database.from_long")
+            raise InputError("a frame or a dict of columns goes to Database.from_wide or Database.from_long")
         return cls._of(arrays.from_records(records, duplicates))
 
     @classmethod
@@ -57,7 +57,7 @@ class Database:
                 new names for all of them.
             ignore: Columns of a frame to leave out.
         """
-        if _is_frame(data) or isinstance(data, dict):
+        if _is_frame(data):
             return cls._of(_from_frame(data, Options(layout="wide", ignore=as_names(ignore)), items))
         if as_names(ignore):
             raise InputError("ignore names the columns of a frame, and this is a matrix")
@@ -113,7 +113,7 @@ class Database:
         path: PathLike,
         *,
         layout: Layout | None = None,
-        format: Literal["csv", "tsv", "parquet", "text"] | None = None,
+        format: Literal["csv", "tsv", "parquet"] | None = None,
     ) -> None:
         """Write a file that `ufmine.read` reads back equal, or refuse if its format cannot hold the data.
 
@@ -123,9 +123,11 @@ class Database:
             layout: "long" (the default for tables), "wide" or "baskets"; or a line format, whatever the extension.
             format: The kind of table, whatever the extension.
         """
-        from ufmine.io.writing import write
+        from ufmine.io.writing import choose_target, writer
 
-        write(self._core, self._names.values, path, layout, format)
+        write = writer(self, choose_target(path, layout, format))
+        with replacing(path) as file:
+            write(file)
 
     def __len__(self) -> int:
         return len(self._core)
@@ -169,7 +171,7 @@ def as_database(data: object) -> Database:
         from ufmine.io.reading import read
 
         return read(data)  # type: ignore[arg-type]
-    if _is_frame(data) or isinstance(data, dict):
+    if _is_frame(data):
         return Database._of(_from_frame(data, Options()))
     if hasattr(data, "tocoo") or getattr(data, "ndim", None) == 2 or _is_nested_matrix(data):
         return Database.from_wide(data)
@@ -190,6 +192,8 @@ def _is_path(data: object) -> bool:
 def _is_frame(data: Any) -> bool:
     if isinstance(data, np.ndarray):
         return data.dtype.names is not None
+    if isinstance(data, dict):
+        return not hasattr(data, "tocoo")
     is_one_column = len(getattr(data, "shape", ())) == 1 or hasattr(data, "num_chunks")
     return hasattr(data, "__arrow_c_stream__") and not is_one_column
 

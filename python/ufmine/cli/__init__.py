@@ -21,6 +21,8 @@ COMMANDS = {
     "demo": "mine a small example, and see what a cut at 0.5 misses",
     "ranges": "find at which likelihoods items go together",
     "evolve": "find some of those by UF-Evolve, which merges paths of an mUF-tree",
+    "info": "say what a file holds, and how it was read",
+    "convert": "write the same transactions in another format",
 }
 
 

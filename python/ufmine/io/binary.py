@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ufmine.errors import InputError
+from ufmine.extras import needs_extra
 from ufmine.io import arrays
 from ufmine.io.loaded import Loaded, Options, listed
 from ufmine.io.text import from_text
@@ -64,10 +65,8 @@ def from_npy(data: bytes, options: Options) -> Loaded:
 
 def from_xlsx(data: bytes, options: Options) -> Loaded:
     """A sheet, read as the CSV that it would be saved as."""
-    try:
+    with needs_extra("xlsx"):
         import openpyxl
-    except ImportError:
-        raise ImportError("reading .xlsx needs openpyxl, which the extra [xlsx] installs") from None
 
     def cells(*, data_only: bool) -> dict[str, list[tuple[Any, ...]]]:
         with warnings.catch_warnings(action="ignore"):  # They are about styles.

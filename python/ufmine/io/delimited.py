@@ -22,6 +22,8 @@ from ufmine.io.output import unguard_cell
 from ufmine.io.sample import SAMPLE_ROWS, block_size, head
 from ufmine.io.tables import from_table
 
+_MOST_TITLE_ROWS = 50
+
 
 class _Row(NamedTuple):
     line: int
@@ -84,33 +86,46 @@ def _is_number(cell: str) -> bool:
 def _first_row(rows: list[_Row], options: Options) -> tuple[_Row, bool]:
     """The table's first row, below any title, and whether it is a header."""
     width = _usual_width(rows[::-1])
-    used = {at for row in rows if len(row.cells) == width for at, cell in enumerate(row.cells) if cell}
-    named = {str(name).casefold() for name in options.roles.values() if not str(name).isdigit()}
-    # A title leaves columns empty, as a header does not, bar the first.
-    needed = len(used) - (len(used) > 2)
+    if options.header is not False and (header := _header_by_its_words(rows, width, options)):
+        return header, True
+    used = len({at for row in rows if len(row.cells) == width for at, cell in enumerate(row.cells) if cell})
 
-    def is_full(row: _Row) -> bool:
-        filled = sum(map(bool, row.cells))
-        return filled >= len(used) or (filled >= needed and (not row.cells[0] or len(row.cells) == width - 1))
+    def is_full(at: int) -> bool:
+        """A title leaves columns empty. A header leaves at most the first, for which R writes no cell at all."""
+        cells = rows[at].cells
+        filled = sum(map(bool, cells))
+        if filled >= used:
+            return len(cells) <= width or len(rows) < 3
+        is_from_r = len(cells) == width - 1 and at + 1 < len(rows) and any(map(_is_number, rows[at + 1].cells))
+        return used > 2 and filled == used - 1 and (not cells[0] or is_from_r)
 
-    def is_header_in_words(row: _Row) -> bool:
-        words = {cell.casefold() for cell in row.cells}
-        is_named = named <= words if named else names_columns(row.cells) and 2 * len(row.cells) > width
-        return is_named and options.header is not False
-
-    at = next((at for at, row in enumerate(rows[:20]) if is_header_in_words(row)), None)
-    if at is not None and not any(map(is_full, rows[:at])):
-        return rows[at], True
-    at = next((at for at, row in enumerate(rows) if is_full(row) and (len(row.cells) <= width or len(rows) < 3)), 0)
-    is_worded = sum(map(_is_word, rows[at].cells)) > sum(map(_is_number, rows[at].cells)) and _is_header(rows[at:])
-    if not is_worded:
+    at = next(filter(is_full, range(len(rows))), 0)
+    is_worded = sum(map(_is_word, rows[at].cells)) > sum(map(_is_number, rows[at].cells))
+    if not (is_worded and _is_header(rows[at:])):
         # Only a header vouches for skipping rows that could be part of the table.
-        could_belong = (len(row.cells) >= width and (any(row.cells[1:]) or not _is_word(row.cells[0])) for row in rows)
-        at = min(at, next((at for at, could in enumerate(could_belong) if could), at))
+        at = next((above for above in range(at) if _could_belong(rows[above].cells, width)), at)
     has_header = _is_header(rows[at:]) if options.header is None else options.header
     if has_header is None:
         raise InputError(f"line {rows[at].line} is either a header (header=True) or data (header=False)")
     return rows[at], has_header
+
+
+def _could_belong(cells: list[str], width: int) -> bool:
+    is_title = _is_word(cells[0]) and not any(cells[1:])
+    return not is_title and (len(cells) >= width or any(0 < (_core.cell_value(cell) or 0) < 1 for cell in cells))
+
+
+def _header_by_its_words(rows: list[_Row], width: int, options: Options) -> _Row | None:
+    """The first row with the usual names or with those that the options give, if no data come before it."""
+    named = {str(name).casefold() for name in options.roles.values() if not str(name).isdigit()}
+    for row in rows[:_MOST_TITLE_ROWS]:
+        is_named = named <= {cell.casefold() for cell in row.cells} if named else names_columns(row.cells)
+        has_numbers = any(map(_is_number, row.cells))
+        if is_named and 2 * sum(map(bool, row.cells)) > width and (row is rows[0] or not has_numbers):
+            return row
+        if has_numbers and len(row.cells) >= width and all(row.cells[1:]):
+            break
+    return None
 
 
 def _is_header(rows: list[_Row]) -> bool | None:

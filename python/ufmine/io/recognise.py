@@ -14,6 +14,7 @@ PAMI_LINE = re.compile(r":\s*[-+]?[\d.][\d.,eE%\s+-]*+(# .*)?$")
 
 _NUMBER = r"[-+]?\d*[.,]?\d++(?:[eE][-+]?\d++)?%?"
 _SPACED_NUMBERS = re.compile(rf"\s*(?:{_NUMBER}\t+)*+{_NUMBER} \s*+{_NUMBER}(?:\s++{_NUMBER})*+\s*")
+_SPACED_FRACTION = re.compile(r"\S +0?\.\d+( |$)")
 _INTEGER = re.compile(r"[-+]?\d+")
 _JSON_LINE = re.compile(r'\s*(\{\s*["}]|\[\s*([]["{]|$|-?\d+\s*[],]))')
 _EXTENSIONS = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "spmf": "spmf", "pami": "pami", "fimi": "fimi"}
@@ -30,7 +31,7 @@ class Form(NamedTuple):
 def recognise(lines: list[str], extension: str, separator: str | None, options: Options) -> Form:
     """The form of a text that starts with these lines."""
     is_table = options.layout in ("wide", "long") or (not options.layout and bool(options.roles or options.ignore))
-    if options.layout is None and "#SUP:" in lines[0]:
+    if options.layout is None and re.search(r" #SUP: ?[\d.eE-]+\s*$", lines[0]):
         raise InputError("this holds the itemsets that a miner found, not transactions")
     layout = _EXTENSIONS.get(extension) or _notation(lines, is_delimited=extension in _SEPARATORS)
     if layout != "jsonl" or not is_table:
@@ -46,7 +47,7 @@ def recognise(lines: list[str], extension: str, separator: str | None, options: 
         return Form("table", separator)
     numbered = [all(_INTEGER.fullmatch(cell) for cell in row if cell) for row in rows]
     if separator == " " or (separator == "\t" and extension not in _SEPARATORS and all(numbered)):
-        if len(rows) > 3 and all(numbered[1:]) and not options.header and not all(map(str.isdigit, rows[0])):
+        if len(rows) > 3 and all(numbered[1:]) and not options.header and not any(map(_INTEGER.fullmatch, rows[0])):
             raise InputError(
                 f"{lines[0][:60]!r} stands above lines of numbers: pass header=True to skip it, "
                 'or layout="fimi" to read its words as items'
@@ -71,7 +72,10 @@ def _notation(lines: list[str], *, is_delimited: bool) -> str | None:
 
 def _separator(lines: list[str], extension: str) -> str:
     """The character that splits the most lines. A comma comes late, as it also stands in names and numbers."""
-    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    for mark in "\t;,|":
+        if mark in lines[0] and names_columns(lines[0].split(mark)):
+            return mark
+    unquoted = re.sub(r'"[^"]*"', "", "\n".join(lines)).split("\n")
     splits = {mark: sum(mark in line.strip(" ") for line in unquoted) for mark in "\t;,|"}
     best = max(splits, key=splits.__getitem__)
     usual = _SEPARATORS.get(extension)
@@ -79,7 +83,10 @@ def _separator(lines: list[str], extension: str) -> str:
         return " "
     if usual == "\t" and splits[usual]:
         return usual
-    return best if 5 * splits[best] >= len(lines) else usual or " "
+    if 5 * splits[best] >= len(lines):
+        return best
+    has_spaced_fractions = 2 * sum(bool(_SPACED_FRACTION.search(line)) for line in lines) >= len(lines)
+    return " " if has_spaced_fractions else usual or " "
 
 
 def _is_table(rows: list[list[str]], separator: str) -> bool:
@@ -126,7 +133,9 @@ def _refuse_doubtful_baskets(rows: list[list[str]], all_numbers: bool, options: 
             raise InputError('each row is an id and an item (layout="long") or a basket of two (layout="baskets")')
     seen = Counter(cell for row in filled for cell in row)
     recurring = sum(count for count in seen.values() if count > 1)
-    is_unlike_the_rest = all(seen[cell] == 1 for cell in filled[0]) and recurring > 0.7 * seen.total()
+    is_unlike_the_rest = all(seen[cell] == 1 for cell in filled[0]) and recurring > 0.7 * (
+        seen.total() - len(filled[0])
+    )
     if (
         options.header is None
         and is_unlike_the_rest

@@ -94,6 +94,10 @@ def _long(columns: list[Column], named: dict[str, Column], options: Options, *, 
         found.pop("transaction", None)
     rest = [column for column in columns if all(column not in matches for matches in found.values())]
     needed = [role for role in ("transaction", "item")[options.per_file :] if role not in found]
+    if len(rest) > len(needed) and is_unnamed(rest[0].name) and not rest[0].repeats:
+        del rest[0]  # The numbers of the rows, as pandas and R save them.
+    if options.probability is None and len(rest) == len(needed) + 1 and rest[-1].holds != "text":
+        del rest[-1]
     if "probability" not in found and options.probability is not None and len(rest) > len(needed):
         found |= _unnamed_probability(rest, spare=len(rest) - len(needed))
         rest = [column for column in rest if column not in found.get("probability", [])]
@@ -125,7 +129,7 @@ def _by_name(columns: list[Column], named: dict[str, Column], options: Options) 
 
 def _looks_long(columns: list[Column], found: dict[str, list[Column]], options: Options) -> bool:
     if len(found) == 3 and len(columns) == 3:
-        return found["item"][0].holds != "fractions"
+        return found["item"][0].name == "item" or found["item"][0].holds != "fractions"
     if "item" in found and not all(column.holds_probabilities for column in found["item"]):
         return len(found) > 1 or (options.per_file and len(columns) <= 2) or _has_long_shape(columns, found)
     if options.per_file and len(columns) == 2:
@@ -154,7 +158,6 @@ def _has_long_shape(columns: list[Column], found: dict[str, list[Column]]) -> bo
 def _unnamed_probability(rest: list[Column], *, spare: int) -> dict[str, list[Column]]:
     """The probabilities among columns that no name has placed, of which `spare` are not needed for other roles."""
     numeric = [column for column in rest if column.holds not in ("text", "nothing")]
-    numeric = [column for column in numeric if not is_unnamed(column.name) or column.holds == "fractions"]
     fractions = [column for column in numeric if column.holds == "fractions"]
     if spare == 1 and numeric and (fractions or len(rest) == 1 or rest[-1] in numeric or numeric[-1].holds == "truths"):
         return {"probability": fractions or numeric[-1:]}

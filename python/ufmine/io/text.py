@@ -16,7 +16,7 @@ from ufmine.io.recognise import Form, recognise
 from ufmine.io.sample import MAX_LINE_BYTES, head, long_line
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t])"?(?=\r?\n)')
-_PROBABILITY_IN_NAME = re.compile(r"(?:^|[(:=])[01]?\.\d+\)?$")
+PROBABILITY_IN_NAME = re.compile(r"(?:^|[(:=])[01]?\.\d+\)?$")
 
 
 def from_text(data: bytes, extension: str, options: Options) -> Loaded:
@@ -77,7 +77,7 @@ def _unguarded(names: list[str]) -> list[str]:
 
 def _refuse_lost_probabilities(data: bytes, names: list[object], form: Form) -> None:
     """Certain items with names such as `a(0.5)` come from lines in another format."""
-    odd = next((name for name in names if isinstance(name, str) and _PROBABILITY_IN_NAME.search(name)), None)
+    odd = next((name for name in names if isinstance(name, str) and PROBABILITY_IN_NAME.search(name)), None)
     if odd is not None:
         line = data.count(b"\n", 0, max(data.find(odd.encode()), 0)) + 1
         raise InputError(
@@ -108,7 +108,7 @@ def _from_json(data: bytes, lines: list[str], options: Options) -> Loaded:
         or (set(texts) - set(ids) and len(fields) <= 3)
         or ("probability" in roles and texts and len(fields) <= 3)
     )
-    if is_table and options.layout not in ("wide", "jsonl"):
+    if is_table and options.layout != "wide":
         from ufmine.io.json_table import from_json_table
 
         return from_json_table(data, head(data), options)
