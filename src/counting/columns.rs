@@ -45,14 +45,16 @@ pub enum Column<'a> {
 }
 
 /// Which items get a column, and in which form. Column 0 is empty, and stands for items that are not there.
-pub struct Layout {
+pub struct Layout<'a> {
+    database: &'a Database,
+    row_len: usize,
     columns: Vec<u32>,
     forms: Vec<Form>,
     block_rows: usize,
 }
 
-impl Layout {
-    pub fn new(database: &Database, needed: &[ItemId]) -> Self {
+impl<'a> Layout<'a> {
+    pub fn new(database: &'a Database, needed: &[ItemId]) -> Self {
         let stats = database.item_stats();
         let mut columns = vec![UNUSED; stats.len()];
         let mut items = Vec::new();
@@ -84,7 +86,8 @@ impl Layout {
         let blocks = items.iter().map(stored).sum::<usize>() / BLOCK_ENTRIES.max(items.len()) + 1;
         let block_rows = database.len().div_ceil(blocks).clamp(BLOCK_ROWS.start, BLOCK_ROWS.end);
         let forms = [Form::Rare].into_iter().chain(items.iter().map(|&item| form(item))).collect();
-        Self { columns, forms, block_rows: block_rows.next_multiple_of(64) }
+        let row_len = database.entry_count() / database.len().max(1);
+        Self { database, row_len, columns, forms, block_rows: block_rows.next_multiple_of(64) }
     }
 
     /// The number of columns.
@@ -97,10 +100,26 @@ impl Layout {
         self.columns.get(item.index()).copied().unwrap_or(0)
     }
 
-    pub fn blocks(&self, database: &Database, control: &Control) -> Result<Vec<Block>> {
+    /// The mean number of entries in a row.
+    pub fn row_len(&self) -> usize {
+        self.row_len
+    }
+
+    /// Adds a row's probabilities, times a weight, to a sum for each column.
+    #[inline(always)]
+    pub fn add_row(&self, block: &Block, place: Place, weight: f64, sums: &mut [f64]) {
+        for (item, probability) in self.database.row(block.first_row + usize::from(place)).entries() {
+            if let Some(sum) = sums.get_mut(self.columns[item.index()] as usize) {
+                *sum += weight * probability;
+            }
+        }
+    }
+
+    pub fn blocks(&self, control: &Control) -> Result<Vec<Block>> {
+        let database = self.database;
         let starts = (0..database.len()).into_par_iter().step_by(self.block_rows);
         let rows = starts.map(|start| start..database.len().min(start + self.block_rows));
-        rows.map(|rows| control.check().map(|()| Block::new(self, database, rows))).collect()
+        rows.map(|rows| control.check().map(|()| Block::new(self, rows))).collect()
     }
 }
 
@@ -115,6 +134,7 @@ struct Extent {
 
 /// The columns of some consecutive rows.
 pub struct Block {
+    first_row: usize,
     rows: usize,
     extents: Vec<Extent>,
     places: Vec<Place>,
@@ -124,10 +144,10 @@ pub struct Block {
 }
 
 impl Block {
-    fn new(layout: &Layout, database: &Database, rows: Range<usize>) -> Self {
-        let mut block = Self::with_room(layout, database, rows.clone());
+    fn new(layout: &Layout<'_>, rows: Range<usize>) -> Self {
+        let mut block = Self::with_room(layout, rows.clone());
         for (place, row) in rows.enumerate() {
-            for (item, probability) in database.row(row).entries() {
+            for (item, probability) in layout.database.row(row).entries() {
                 let Some(extent) = block.extents.get_mut(layout.columns[item.index()] as usize) else {
                     continue;
                 };
@@ -155,17 +175,17 @@ impl Block {
     }
 
     /// A block of zeros, whose sparse columns are empty and have room for their entries.
-    fn with_room(layout: &Layout, database: &Database, rows: Range<usize>) -> Self {
+    fn with_room(layout: &Layout<'_>, rows: Range<usize>) -> Self {
         let mut lengths = vec![0; layout.len()];
         if layout.forms[1..].iter().any(|form| matches!(form, Form::Rare | Form::Indexed)) {
-            let offsets = database.items().offsets();
-            for item in &database.items().values()[offsets[rows.start]..offsets[rows.end]] {
+            let items = layout.database.items();
+            for item in &items.values()[items.offsets()[rows.start]..items.offsets()[rows.end]] {
                 if let Some(length) = lengths.get_mut(layout.columns[item.index()] as usize) {
                     *length += 1;
                 }
             }
         }
-        let rows = rows.len();
+        let (first_row, rows) = (rows.start, rows.len());
         let (mut places, mut values, mut words) = (0, 0, 0);
         let extents = layout.forms.iter().zip(lengths).map(|(&form, length)| {
             let mut extent = Extent { form, entries: values..values, first_word: words };
@@ -183,6 +203,7 @@ impl Block {
             extent
         });
         Self {
+            first_row,
             rows,
             extents: extents.collect(),
             places: vec![0; places],

@@ -2,13 +2,14 @@
 //!
 //! The items that are needed are copied into columns, in blocks of rows that stay in cache. The itemsets are
 //! sorted, rarest item first, so that neighbours share a prefix and each costs one product of a prefix with a
-//! column.
+//! column. A prefix with very many partners reads its rows once for all of them instead.
 //!
-//! Invariant: the blocks and the order of each sum depend on the input alone, never on the threads.
+//! Invariant: the blocks, the runs and the order of each sum depend on the input alone, never on the threads.
 
 mod columns;
 mod cursor;
 mod paths;
+mod product;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -41,7 +42,7 @@ pub fn count(database: &Database, itemsets: &Lists<ItemId>, control: &Control) -
                 control.check()?;
                 dispatch!(Level::new(), simd => {
                     for (step, count) in run.steps().zip(counts.iter_mut()) {
-                        *count += cursor.count(simd, block, step);
+                        *count += cursor.count(simd, &plan.layout, block, step);
                     }
                 });
             }
@@ -56,17 +57,20 @@ pub(crate) fn work_size(database: &Database, itemsets: &Lists<ItemId>) -> usize 
 }
 
 /// Itemsets in the order that shares the most prefixes, and the columns of their items.
-struct Plan {
+struct Plan<'a> {
+    layout: Layout<'a>,
     paths: Paths,
     blocks: Vec<Block>,
 }
 
-impl Plan {
+impl<'a> Plan<'a> {
     /// A run of this many itemsets passes over one block within some tens of milliseconds.
     const LONGEST_RUN: usize = 2048;
+    /// Shorter runs would use a block in cache too little. More threads than this help only with more itemsets.
+    const FEWEST_RUNS: usize = 32;
 
     fn new(
-        database: &Database,
+        database: &'a Database,
         itemsets: &Lists<ItemId>,
         stage: &'static str,
         control: &Control,
@@ -74,8 +78,8 @@ impl Plan {
         control.begin(stage, itemsets.len());
         let layout = Layout::new(database, itemsets.values());
         let (paths, blocks) =
-            rayon::join(|| Paths::new(itemsets, &layout, control), || layout.blocks(database, control));
-        Ok(Self { paths: paths?, blocks: blocks? })
+            rayon::join(|| Paths::new(itemsets, &layout, control), || layout.blocks(control));
+        Ok(Self { layout, paths: paths?, blocks: blocks? })
     }
 
     /// Calls `fill` in parallel with each run of paths and a slot for each path of the run.
@@ -86,7 +90,7 @@ impl Plan {
         fill: impl Fn(&Run, &mut [T]) -> Result<()> + Sync,
     ) -> Result<Vec<T>> {
         let len = self.paths.len();
-        let run = len.div_ceil(8 * rayon::current_num_threads()).clamp(1, Self::LONGEST_RUN);
+        let run = len.div_ceil(Self::FEWEST_RUNS).clamp(1, Self::LONGEST_RUN);
         let mut slots = vec![T::default(); len];
         slots.par_chunks_mut(run).enumerate().with_max_len(1).try_for_each(|(index, slots)| {
             fill(&self.paths.run(index * run..index * run + slots.len()), slots)?;

@@ -19,7 +19,7 @@ pub struct Paths {
 }
 
 impl Paths {
-    pub fn new(itemsets: &Lists<ItemId>, layout: &Layout, control: &Control) -> Result<Self> {
+    pub fn new(itemsets: &Lists<ItemId>, layout: &Layout<'_>, control: &Control) -> Result<Self> {
         let width = usize::BITS - layout.len().leading_zeros();
         let mut sorted = vec![(0, 0); itemsets.len()];
         let batches = sorted.par_chunks_mut(BATCH).enumerate().map(|(index, keys)| {
@@ -51,11 +51,19 @@ impl Paths {
         let path = |at: usize| self.given(self.sorted[at].1);
         let is_leaf = |at: usize| at + 1 == self.len() || !path(at + 1).starts_with(path(at));
         let shared = |at: usize| path(at - 1).iter().zip(path(at)).take_while(|(a, b)| a == b).count();
-        let link = |at: usize| (if at == places.start { 0 } else { shared(at) }, is_leaf(at));
-        Run {
-            paths: places.clone().map(|at| path(at).iter().copied()).collect(),
-            links: places.clone().map(link).collect(),
+        let mut links = Vec::with_capacity(places.len());
+        // For each length, the leaves from here on that differ from the current path only in their last column.
+        let mut leaves = Vec::new();
+        for at in places.clone().rev() {
+            let (len, is_leaf) = (path(at).len(), is_leaf(at));
+            let shared = if at == places.start { 0 } else { shared(at) };
+            leaves.resize(len + 1, 0);
+            leaves[len] += usize::from(is_leaf);
+            links.push(Link { shared, leaves: if is_leaf { leaves[len] } else { 0 } });
+            leaves.truncate(shared + 2);
         }
+        links.reverse();
+        Run { paths: places.map(|at| path(at).iter().copied()).collect(), links }
     }
 
     /// Where each path stood in the order given.
@@ -72,22 +80,22 @@ impl Paths {
 /// Paths that follow each other in the dictionary order.
 pub struct Run {
     paths: Lists<u32>,
-    links: Vec<(usize, bool)>,
+    links: Vec<Link>,
 }
 
-/// One path of a run.
+/// How a path stands to the others of its run.
 #[derive(Clone, Copy)]
-pub struct Step<'a> {
-    pub path: &'a [u32],
-    /// The number of columns at its start that the path before it in the run has too.
+pub struct Link {
+    /// The number of columns at its start that the path before it has too.
     pub shared: usize,
-    /// Whether no later path starts with this one.
-    pub is_leaf: bool,
+    /// 0 if a later path starts with this one. Otherwise it is a *leaf*, and this is the number of leaves from
+    /// it on that differ from it only in their last column.
+    pub leaves: usize,
 }
 
 impl Run {
     #[inline(always)]
-    pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
-        self.paths.iter().zip(&self.links).map(|(path, &(shared, is_leaf))| Step { path, shared, is_leaf })
+    pub fn steps(&self) -> impl Iterator<Item = (&[u32], Link)> {
+        self.paths.iter().zip(self.links.iter().copied())
     }
 }

@@ -21,7 +21,7 @@ const SHORT_PATTERN: usize = 10;
 /// A round asks for subsets with about this many labels at most.
 const ROUND_LABELS: usize = 1 << 24;
 /// The subsets that are counted may hold this many labels for each rule that the limit allows.
-const LABELS_PER_RULE: usize = 5;
+const LABELS_PER_RULE: usize = 3;
 
 /// Consecutive patterns, and their rules once no subset is missing.
 struct Batch {

@@ -70,3 +70,21 @@ fn repeats_unknown_items_and_the_empty_itemset() {
     cancelled.cancel();
     assert_eq!(count(&database, &itemsets, &cancelled), Err(Error::Cancelled));
 }
+
+#[test]
+fn prefixes_with_many_partners_are_counted_from_their_rows() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut cell = |item| match (random.f64() < if item < 4 { 0.01 } else { 0.03 }, item % 2) {
+        (false, _) => 0.0,
+        (true, 0) => 1.0,
+        (true, _) => random.f64(),
+    };
+    let matrix: Matrix = (0..1500).map(|_| (0..200).map(&mut cell).collect()).collect();
+    let pairs = (0..200).flat_map(|first| (0..first).map(move |second| vec![first, second]));
+    let triples = (4..200).flat_map(|last| [vec![0, 2, last], vec![1, 3, last]]);
+    let itemsets: Lists<ItemId> = pairs.chain(triples).map(|items| items.into_iter().map(ItemId)).collect();
+    let counts = count(&database(&matrix), &itemsets, &Control::default()).unwrap();
+    for (itemset, count) in itemsets.iter().zip(counts).step_by(7) {
+        assert!((count - chances(&matrix, itemset).iter().sum::<f64>()).abs() < 1e-12, "{itemset:?}");
+    }
+}

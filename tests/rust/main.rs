@@ -3,6 +3,7 @@
 mod counting;
 mod database;
 mod muf;
+mod distribution;
 mod oracle;
 mod ranges;
 mod rules;
