@@ -159,6 +159,16 @@ def test_help_loads_nothing_heavy(name):
     assert "pyarrow" not in done.stderr
 
 
+def test_the_command_does_without_pandas(scores, tmp_path):
+    def run(*arguments):
+        script = "import sys, ufmine.cli; assert ufmine.cli.main() == 0; assert 'pandas' not in sys.modules"
+        subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, check=True)
+
+    run("convert", scores, "-o", "scores.parquet")
+    run("mine", "scores.parquet", "--top-k", "3", "-o", "out.parquet", "--plot", "out.svg")
+    assert ufmine.read_result(tmp_path / "out.parquet") == ufmine.mine(scores, top_k=3)
+
+
 def test_version(command):
     assert command("--version") == (0, f"ufmine {ufmine.__version__}\n", "")
 

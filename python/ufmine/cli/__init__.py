@@ -8,9 +8,9 @@ import argparse
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import ufmine
 from ufmine.cli.messages import describe
@@ -18,11 +18,11 @@ from ufmine.errors import InputError, LimitError
 
 COMMANDS = {
     "mine": "find the itemsets that occur together",
-    "demo": "mine a small example, and see what a cut at 0.5 misses",
     "ranges": "find at which likelihoods items go together",
     "evolve": "find some of those by UF-Evolve, which merges paths of an mUF-tree",
     "info": "say what a file holds, and how it was read",
     "convert": "write the same transactions in another format",
+    "demo": "mine a small example, and see what a cut at 0.5 misses",
 }
 
 
@@ -31,12 +31,29 @@ class _Parser(argparse.ArgumentParser):
         raise argparse.ArgumentError(None, f"{message} (see {self.prog} --help)")
 
 
+class _Formatter(argparse.HelpFormatter):
+    """Leaves the flags out of the usage line, where thirty of them would bury the rest."""
+
+    def add_usage(
+        self, usage: str | None, actions: Iterable[argparse.Action], groups: Any, prefix: str | None = None
+    ) -> None:
+        shown = [action for action in actions if action.required or not action.option_strings]
+        super().add_usage(usage, shown, [], prefix)
+
+
+class _NoPandas:
+    """Hides pandas, which pyarrow imports wherever it can. That takes longer than most commands do."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("the command does without pandas", name=name)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. Without `argv`, this process is the command."""
     if argv is None:
         argv = sys.argv[1:]
-        # pyarrow imports pandas wherever it can, which takes longer than most commands do.
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, _NoPandas())
         os.environ["MPLBACKEND"] = "agg"
     args = argparse.Namespace()
     try:
@@ -66,7 +83,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
     for name, purpose in COMMANDS.items():
-        command = commands.add_parser(name, help=purpose, allow_abbrev=False)
+        command = commands.add_parser(name, help=purpose, allow_abbrev=False, formatter_class=_Formatter)
         if name == chosen:
             module = import_module(f"ufmine.cli.{name}")
             command.description = module.__doc__

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_source_arguments(parser)
     add_mining_arguments(parser)
-    flags.add_control_arguments(parser)
     add_output_arguments(parser)
+    add_source_arguments(parser)
+    flags.add_control_arguments(parser)
 
 
 def run(args: Namespace) -> None:
