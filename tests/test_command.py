@@ -176,7 +176,7 @@ def test_version(command):
 def test_the_demo_shows_what_a_cut_misses(command):
     status, out, _ = command("demo")
     assert status == 0
-    assert ["misses", "fever,", "cough"] in [line.split() for line in out.splitlines()]
+    assert ["misses", "cough,", "fever"] in [line.split() for line in out.splitlines()]
 
 
 def test_the_chest_x_ray_scores(command, shared, tmp_path):

@@ -232,6 +232,15 @@ def test_a_damaged_file_is_read_or_refused(folder, ending, data):
         assert len(list(back)) == len(back.to_arrow()) == len(back)
 
 
+def test_a_result_never_replaces_its_input(tmp_path):
+    scores = saved(tmp_path, "fever,cough\n0.9,0.8\n", "scores.csv")
+    found = ufmine.mine(scores, min_count=0.1)
+    for result in (found, found.rules()):
+        with pytest.raises(ufmine.InputError, match="is also the input"):
+            result.write(scores)
+    assert scores.read_text() == "fever,cough\n0.9,0.8\n"
+
+
 def test_a_format_that_cannot_hold_the_result_is_refused(tmp_path):
     found = ufmine.mine(oracle.database([[1]], ["sore throat"]), min_count=1)
     with pytest.raises(ufmine.InputError, match="cannot hold the item 'sore throat'"):

@@ -125,7 +125,7 @@ def test_pandas_is_imported_only_on_request(tmp_path):
     script = """
 import sys, ufmine
 found = ufmine.mine(ufmine.Database.from_csr([0, 2], [0, 1], [0.5, 1], ["a", "b"]), min_count=0.1)
-repr(found), list(found), found.write("out.csv"), found.write("out.jsonl")
+repr(found), list(found), found.to_arrow(), found.write("out.csv"), found.write("out.jsonl")
 assert "pandas" not in sys.modules
 sys.modules["pandas"] = None
 found.to_pandas()

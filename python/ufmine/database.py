@@ -29,6 +29,9 @@ class Database:
     counts as so many independent chances ("noisy-or"), or is refused ("error").
     """
 
+    _files: tuple[PathLike, ...] = ()
+    """Those that it was read from, which no result may replace."""
+
     def __init__(self, core: _core.Database, names: Names, notes: tuple[str, ...] = ()) -> None:
         self._core = core
         self._names = names

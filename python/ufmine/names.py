@@ -22,11 +22,11 @@ class Names:
     @cached_property
     def arrow(self) -> "pa.Array":
         """The names as one Arrow array: integers if they all are, and otherwise text."""
-        import pyarrow as pa
+        from ufmine.buffers import number_array, text_array
 
         if self.values and all(type(name) is int and -(2**63) <= name < 2**63 for name in self.values):
-            return pa.array(self.values, pa.int64())
-        return pa.array([str(name) for name in self.values], pa.large_string())
+            return number_array(self.values)
+        return text_array([str(name) for name in self.values])
 
     def ids(self, option: str, names: Iterable[Hashable] | Hashable) -> list[int]:
         """The ids of the names given in an option. A name that the data lack is an error."""

@@ -55,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         argv = sys.argv[1:]
         sys.meta_path.insert(0, _NoPandas())
         os.environ["MPLBACKEND"] = "agg"
-    args = argparse.Namespace()
+    args = argparse.Namespace(keywords=())
     try:
         parser = _parser(argv[0] if argv else None)
         parser.parse_args(argv, args)
@@ -72,7 +72,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except (argparse.ArgumentError, InputError, LimitError, ImportError, MemoryError, OSError) as error:
-        print(f"ufmine: {describe(error, vars(args))}", file=sys.stderr)
+        print(f"ufmine: {describe(error, args.keywords)}", file=sys.stderr)
         return 2
     return 0
 
@@ -88,7 +88,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
             module = import_module(f"ufmine.cli.{name}")
             command.description = module.__doc__
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, keywords={action.dest for action in command._actions})
     return parser
 
 

@@ -67,7 +67,7 @@ def check_output(args: Namespace, inputs: Iterable[PathLike]) -> None:
 
 def show(result: "Result", args: Namespace) -> None:
     """Write or print a result, draw it if asked, and sum it up on standard error."""
-    remarks = [as_flags(display.summary(result), vars(args))]
+    remarks = [as_flags(display.summary(result), args.keywords)]
     if args.output and args.format == "table":
         with replacing(args.output) as file:
             file.writelines(f"{line}\n".encode() for line in display.lines(result, len(result)))

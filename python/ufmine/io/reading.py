@@ -88,9 +88,10 @@ def read(
     if not sources:
         raise InputError("there is no file to read")
     parts = [_read_one(one, options) for one in sources]
-    if len(parts) == 1 and not per_file:
-        return Database._of(parts[0])
-    return Database._of(combine(parts, [_name(one) for one in sources], options))
+    is_whole = len(parts) == 1 and not per_file
+    db = Database._of(parts[0] if is_whole else combine(parts, [_name(one) for one in sources], options))
+    db._files = tuple(Path(one).expanduser().absolute() for one in sources if isinstance(one, str | os.PathLike))
+    return db
 
 
 def _name(source: Source) -> str:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ufmine.database import Database
 from ufmine.extras import needs_extra
-from ufmine.io.output import PathLike, replacing
+from ufmine.io.output import PathLike, refuse_to_replace, replacing
 from ufmine.names import Names
 from ufmine.results import columns, display
 from ufmine.results.columns import Column, ItemLists
@@ -210,6 +210,7 @@ class Result:
         from ufmine.results.writing import write
 
         format = choose_format(path, format)
+        refuse_to_replace(path, () if self.database is None else self.database._files)
         with replacing(path) as file:
             write(self, file, format)
 

@@ -1,7 +1,4 @@
-"""The three kinds of column that a result holds: numbers, lists of numbers, and lists of items.
-
-They reach Arrow through their buffers, since `pyarrow.array` imports pandas, which takes longer than most searches.
-"""
+"""The three kinds of column that a result holds: numbers, lists of numbers, and lists of items."""
 
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
@@ -11,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ufmine import _core
+from ufmine.buffers import number_array
 from ufmine.names import Names
 
 
@@ -65,19 +63,11 @@ def to_python(column: Column, names: Names, *, sets: bool) -> list[Any]:
 def to_arrow(column: Column, names: pa.Array) -> pa.Array:
     """A column as an Arrow array, with `names` in place of item ids."""
     if isinstance(column, np.ndarray):
-        buffer = pa.py_buffer(np.ascontiguousarray(column))
-        return pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), len(column), [None, buffer])
-    values = to_arrow(column.values, names)
+        return number_array(column)
+    values = number_array(column.values)
     if isinstance(column, ItemLists):
         import pyarrow.compute as pc
 
         # The system's allocator can reuse the pages that the search has just freed; Arrow's own must get new ones.
         values = pc.take(names, values, memory_pool=pa.system_memory_pool())
-    return pa.LargeListArray.from_arrays(to_arrow(column.offsets, names), values)
-
-
-def text_array(texts: list[str]) -> pa.Array:
-    """Python's strings as an Arrow array."""
-    encoded = [text.encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    return pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+    return pa.LargeListArray.from_arrays(number_array(column.offsets), values)

@@ -13,10 +13,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ufmine.buffers import text_array
 from ufmine.errors import InputError
 from ufmine.results import formats
 from ufmine.results.base import Result
-from ufmine.results.columns import Column, ItemLists, text_array, to_arrow
+from ufmine.results.columns import Column, ItemLists, to_arrow
 from ufmine.results.formats import Format
 
 _NOTHING, _POINT_ZERO, _NULL = text_array(["", ".0", "null"])
