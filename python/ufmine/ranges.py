@@ -58,13 +58,14 @@ def mine_ranges(
         progress: Whether to show a bar, or a function to call.
         limit: Raise `LimitError` past this many patterns. None lifts it.
     """
+    threshold(1, min_support, min_count)  # A missing threshold is refused before a large file is read.
     db = as_database(data)
     query = RangeQuery(
         min_count=threshold(len(db), min_support, min_count),
         max_width=number("max_width", max_width),
         ignore_below=number("ignore_below", ignore_below),
         step=None if step is None else number("step", step),
-        keep=keep,
+        keep=str(keep),
         min_len=whole_number("min_len", min_len),
         max_len=whole_number("max_len", max_len),
     )

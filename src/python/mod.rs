@@ -9,9 +9,9 @@ mod input;
 mod mine;
 mod muf;
 mod ranges;
+mod records;
 mod results;
 mod rules;
-mod records;
 
 use pyo3::prelude::*;
 

@@ -11,8 +11,8 @@ use super::{Millionths, RangeLimits, RangePatterns};
 use crate::error::require;
 use crate::{Control, Database, Result, Threshold};
 
-/// The most labels that are stored while the result may yet pass the limit: 720 MB of them.
-const LABEL_BUDGET: usize = 60_000_000;
+/// The most labels that are stored while the result may yet pass the limit: 360 MB of them.
+const LABEL_BUDGET: usize = 30_000_000;
 
 /// Which of an itemset's range patterns to return.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

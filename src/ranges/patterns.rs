@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::Label;
+use crate::sorting::sort_by;
 use crate::{Control, Lists, Result};
 
 /// What UF-Evolve knows of each pattern, beside its true count.
@@ -73,10 +74,11 @@ impl RangePatterns {
     }
 
     fn row_order(&self, control: &Control) -> Result<Vec<usize>> {
-        let key = |at: usize| (!self.counts[at], self.labels[at].len(), &self.labels[at]);
-        let mut positions: Vec<usize> = (0..self.len()).collect();
-        // Once cancelled, all are equal, which ends the sort at once.
-        positions.par_sort_unstable_by_key(|&at| control.check().ok().map(|()| key(at)));
-        control.check().map(|()| positions)
+        let key = |at: usize| (self.labels[at].len(), &self.labels[at]);
+        let compare =
+            |a: &(u32, usize), b: &(u32, usize)| b.0.cmp(&a.0).then_with(|| key(a.1).cmp(&key(b.1)));
+        let mut order: Vec<_> = self.counts.iter().copied().zip(0..).collect();
+        sort_by(&mut order, &compare, control)?;
+        Ok(order.into_iter().map(|(_, at)| at).collect())
     }
 }
