@@ -197,3 +197,12 @@ def test_the_command(command, tmp_path):
     assert out.splitlines()[1].endswith("2  fever[0.7-0.9] cough[0.41-0.69]")
     assert "left out 1 entry under --ignore-below" in err
     assert "--step must be above 0" in command("ranges", path, *flags, "--step", 0).err
+
+
+@given(matrices(max_rows=25), st.sampled_from(["best-pair", "every-pair"]), st.sampled_from([0.1, 0.3]))
+def test_on_the_grid_all_patterns_cover_those_of_uf_evolve(matrix, shuffle, max_width):
+    matrix = np.round(matrix, 1)
+    options = {"min_count": 2, "max_width": max_width}
+    sets = covered(matrix, ufmine.mine_ranges(database(matrix), keep="all", **options))
+    for pattern in ufmine.uf_evolve(database(matrix), shuffle=shuffle, **options):
+        assert any(holders(matrix, pattern) <= reported for reported in sets[pattern.itemsets])

@@ -74,10 +74,15 @@ impl RangePatterns {
     }
 
     fn row_order(&self, control: &Control) -> Result<Vec<usize>> {
-        let key = |at: usize| (self.labels[at].len(), &self.labels[at]);
-        let compare =
-            |a: &(u32, usize), b: &(u32, usize)| b.0.cmp(&a.0).then_with(|| key(a.1).cmp(&key(b.1)));
-        let mut order: Vec<_> = self.counts.iter().copied().zip(0..).collect();
+        // The start of each key is kept beside its position, which settles most comparisons in the cache.
+        let head = |(labels, count): (&[Label], u32)| {
+            let first = labels.first().copied().unwrap_or_default();
+            (!count, labels.len() as u32, first.item, first.range.lower)
+        };
+        let mut order: Vec<_> = self.iter().map(head).zip(0..).collect();
+        let compare = |a: &(_, usize), b: &(_, usize)| {
+            Ord::cmp(&a.0, &b.0).then_with(|| self.labels[a.1].cmp(&self.labels[b.1]))
+        };
         sort_by(&mut order, &compare, control)?;
         Ok(order.into_iter().map(|(_, at)| at).collect())
     }

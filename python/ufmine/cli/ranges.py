@@ -39,7 +39,7 @@ def run(args: Namespace) -> None:
 def add_range_arguments(parser: ArgumentParser) -> None:
     """Add the flags of `RANGES`, which both range miners take."""
     group = parser.add_argument_group("ranges")
-    group.add_argument("--max-width", type=flags.fraction, default=0.3, metavar="W", help="the widest (default: 0.3)")
+    group.add_argument("--max-width", type=flags.fraction, metavar="W", help="the widest (default: 0.3)")
     group.add_argument(
         "--ignore-below", type=flags.fraction, metavar="P", help="lower probabilities count as absent (default: 0.1)"
     )
