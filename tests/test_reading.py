@@ -153,6 +153,8 @@ def test_other_arrangements_of_the_same_data(read, text):
         ("1,2,3\n2\n", "a.csv", [{"1": 1, "2": 1, "3": 1}, {"2": 1}]),
         ("whole milk\ntea\n", "a.csv", [{"whole milk": 1}, {"tea": 1}]),
         ("#a,#b\nc\nd,#a\n", "a.csv", [{"#a": 1, "#b": 1}, {"c": 1}, {"d": 1, "#a": 1}]),
+        ("a;b\nc\nd\ne\nf\ng\n", "a.csv", [{"a": 1, "b": 1}, *({name: 1} for name in "cdefg")]),
+        ("id,item,p\n1,caf\u00e9,0.5\n2,cafe\u0301,1\n", "a.csv", [{"café": 0.5}, {"café": 1}]),
         ("0 1\n1\n", "a.dat", [{0: 1, 1: 1}, {1: 1}]),
         ("1\t2\n3\t4\n", "a.txt", [{1: 1, 2: 1}, {3: 1, 4: 1}]),
         ("7 007\n7\n", "a.dat", [{"7": 1, "007": 1}, {"7": 1}]),
@@ -221,6 +223,11 @@ def test_no_type_is_guessed_from_the_first_rows(read):
         ("a,b\n0.5,\n,\n,1\n", "a.csv", 'line 3 has only empty cells: pass empty_rows="keep"'),
         (LONG.replace("2,rash", "#2,rash"), "a.csv", "line 5 starts with '#': pass comments=True"),
         ("Item 1,Item 2,Item 3\na,b,\nb,,\na,b,\nb,a,\n", "a.csv", "pass header=True"),
+        ("Sales in May\n\n" + "a,b\nb\n" * 5, "a.csv", r"\('Sales in May'\) is unlike the rest"),
+        ("id,p\n1,0.5\n1,0.25\n", "a.csv", "no column holds the item"),
+        (BARE.replace("0.00001", "#DIV/0!"), "a.csv", "line 3, column 'fever': '#DIV/0!' is not"),
+        (BARE.replace("0.00001", "####"), "a.csv", "line 3 starts with '#'"),
+        ("1 2 3 4 5 6\n7 8 9 10 11 12\n3 4;5\n" + "1 2\n" * 9, "a.dat", "line 3: '4;5' is no whole number"),
         ("x,a\nx,b\ny,a\nz,b\n", "a.csv", 'layout="long".*layout="baskets"'),
         ("Chess openings\n1 2\n1 3\n2 3\n", "a.dat", "stands above lines of numbers"),
         ("1 2\n1 3\n2(0.5) 3\n", "a.dat", r"line 3: '2\(0.5\)' seems to hold a probability"),
@@ -261,6 +268,7 @@ def test_the_message_names_the_cause(read, text, name, message):
         ("cart,thing,quantity\n5,a,1\n5,b,3\n", {"probability": None}, [{"a": 1, "b": 1}]),
         ("90,80\n70,10\n", {"layout": "baskets"}, [{"90": 1, "80": 1}, {"70": 1, "10": 1}]),
         ("x,a\nx,b\ny,a\nz,b\n", {"layout": "long"}, [{"a": 1, "b": 1}, {"a": 1}, {"b": 1}]),
+        ("a,clip,b\n0.5,x,0\n0,y,1\n0.25,x,1\n", {"transaction": "clip"}, [{"a": 0.5, "b": 1}, {"b": 1}]),
         ("0,1\n0.5,0\n", {"header": True}, [{"0": 0.5}]),
         ("0,1\n0.5,0\n", {"header": False}, [{1: 1}, {0: 0.5}]),
         ("One,Two\na,b\nb\n", {"header": True}, [{"a": 1, "b": 1}, {"b": 1}]),
@@ -345,7 +353,7 @@ def test_several_files_make_one_database():
 
 
 def test_ids_that_start_again_in_each_file_are_ambiguous():
-    with pytest.raises(InputError, match="both start with transaction '1'.*shared_ids="):
+    with pytest.raises(InputError, match=r"both start with transaction '1'.*shared_ids="):
         several(LONG, LONG)
     assert several(LONG, LONG, shared_ids="separate") == ROWS * 2
     assert several(LONG, LONG, shared_ids="merge") == ROWS

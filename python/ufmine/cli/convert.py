@@ -36,9 +36,7 @@ def run(args: Namespace) -> None:
         raise InputError("Parquet is not for a terminal; give -o FILE")
     db = read_source(args)
     if not args.output and sys.stdout.isatty() and not all(str(name).isprintable() for name in db.items):
-        raise InputError(
-            "some items have control characters in their names, which are not for a terminal; give -o FILE"
-        )
+        raise InputError("some names hold control characters, which are not for a terminal; give -o FILE")
     write = writer(db, target)
     if args.output:
         with replacing(args.output) as file:

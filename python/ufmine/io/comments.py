@@ -1,6 +1,7 @@
 """Comment lines, told from data that start with the same mark, such as order numbers and hashtags.
 
-A mark with a space after it always starts a comment. So does any other, unless its line would pass as data.
+A mark with a space after it always starts a comment. So does any other, unless its line would pass as data or
+starts with a spreadsheet's error value.
 """
 
 import re
@@ -10,8 +11,8 @@ from ufmine.errors import InputError
 from ufmine.io.recognise import PAMI_LINE, SPMF_LINE, Form
 from ufmine.io.sample import SAMPLE_ROWS, head
 
-_MARKED = re.compile(r" *[#%@]")
-_PLAIN_COMMENT = re.compile(r" *(#+([ \t,;=*-]|$)|[%@]+( |$)|@(ITEM=|CONVERTED_FROM))")
+_MARKED = re.compile(r" *[#%@](?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")
+_PLAIN_COMMENT = re.compile(r" *(#+([ =*-]|$)|[%@]+( |$)|@(ITEM=|CONVERTED_FROM))")
 _PREAMBLE = re.compile(rb"(?:\s*(?:[#%] |@ITEM=|@CONVERTED_FROM)[^\n]*+)*+\s*?(?=[^\n]*\S)")
 
 
@@ -44,7 +45,7 @@ def blank_comments(data: bytes, form: Form, comments: bool | None) -> tuple[byte
         quotes += text.count(b'"', scanned, start) if has_quotes else 0
         scanned, comment = start, match[1].decode()
         is_plain = comments or _PLAIN_COMMENT.match(comment)
-        if quotes % 2 or (in_names and not is_plain):
+        if quotes % 2 or (in_names and not is_plain) or not _MARKED.match(comment):
             continue
         if not is_plain and _passes_as_data(comment, form, sample):
             raise InputError(

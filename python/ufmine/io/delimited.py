@@ -35,8 +35,7 @@ class _Row(NamedTuple):
 def from_delimited(data: bytes, separator: str, comments: list[tuple[int, str]], options: Options) -> Loaded:
     """Read a wide or a long table. `comments` are the lines that were blanked, of which one may be its header."""
     if separator == " ":
-        data = re.sub(rb'("[^"\n]*")|^[ \t]+|[ \t]+(?=\r?$)|[ \t]*([ \t])', rb"\1\2", data, flags=re.MULTILINE)
-        data = data.replace(b"\t", b" ")
+        data = _single_spaced(data)
     elif b' "' in data:
         # pyarrow would take a quote after a space for part of the cell.
         data = re.sub(rb'(^|%s) *("[^"]*(?:""[^"]*)*")' % re.escape(separator).encode(), rb"\1\2", data, flags=re.M)
@@ -56,6 +55,14 @@ def from_delimited(data: bytes, separator: str, comments: list[tuple[int, str]],
     if first is not rows[0]:
         notes.append(f"{counted(rows.index(first), 'title row')} skipped")
     return loaded._replace(notes=(*loaded.notes, *notes))
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """Columns that were lined up with spaces and tabs, with one space between them."""
+    data = data.replace(b"\t", b" ")
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    return data.replace(b"\n ", b"\n").replace(b" \r", b"\r").replace(b" \n", b"\n").strip(b" ")
 
 
 def _first_rows(data: bytes, separator: str) -> list[_Row]:

@@ -1,6 +1,5 @@
 """JSON Lines whose objects are the rows of a table."""
 
-import contextlib
 import json
 import re
 from typing import Any
@@ -15,13 +14,11 @@ from ufmine.io.sample import block_size
 from ufmine.io.tables import from_table
 
 
-def from_json_table(data: bytes, head: bytes, options: Options) -> Loaded:
-    """Read a table, whose first lines are `head`."""
+def from_json_table(data: bytes, fields: dict[str, Any], options: Options) -> Loaded:
+    """Read a table, whose first lines have these keys and values."""
     # Left to itself, pyarrow would make timestamps of ids and names that look like dates.
-    texts: dict[str, pa.DataType] = {}
-    for line in head.splitlines()[:100]:
-        with contextlib.suppress(ValueError, AttributeError, RecursionError):
-            texts |= {key: pa.string() for key, value in json.loads(line).items() if isinstance(value, str)}
+    texts = {key: pa.string() for key, value in fields.items() if isinstance(value, str)}
+    texts |= {key: pa.list_(pa.string()) for key, value in fields.items() if _holds_texts(value)}
     try:
         parsing = pyarrow.json.ParseOptions(explicit_schema=pa.schema(texts))
         read = pyarrow.json.read_json(
@@ -29,11 +26,15 @@ def from_json_table(data: bytes, head: bytes, options: Options) -> Loaded:
         )
     except (pa.ArrowException, UnicodeError) as error:
         raise InputError(_first_fault(data) or str(error)) from None
-    order = list(json.loads(head.lstrip().splitlines()[0]))
+    order = [key for key in fields if key in read.column_names]
     table = from_arrow(read.select(order + [name for name in read.column_names if name not in order]))
     table.place = lambda row: f"line {[number for number, _ in _lines(data)][row]}"
     loaded = from_table(table, options)
     return loaded._replace(notes=(*loaded.notes, "JSON Lines"))
+
+
+def _holds_texts(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(member, str) for member in value)
 
 
 def _lines(data: bytes) -> list[tuple[int, bytes]]:

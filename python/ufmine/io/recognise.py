@@ -83,7 +83,8 @@ def _separator(lines: list[str], extension: str) -> str:
         return " "
     if usual == "\t" and splits[usual]:
         return usual
-    if 5 * splits[best] >= len(lines):
+    spaced = 0 if usual else sum(" " in line.strip() and best not in line for line in unquoted)
+    if 5 * splits[best] >= len(lines) or splits[best] > spaced:
         return best
     has_spaced_fractions = 2 * sum(bool(_SPACED_FRACTION.search(line)) for line in lines) >= len(lines)
     return " " if has_spaced_fractions else usual or " "
@@ -132,15 +133,12 @@ def _refuse_doubtful_baskets(rows: list[list[str]], all_numbers: bool, options: 
         if len(ids) < len(rows) and ids.isdisjoint(items):
             raise InputError('each row is an id and an item (layout="long") or a basket of two (layout="baskets")')
     seen = Counter(cell for row in filled for cell in row)
-    recurring = sum(count for count in seen.values() if count > 1)
-    is_unlike_the_rest = all(seen[cell] == 1 for cell in filled[0]) and recurring > 0.7 * (
-        seen.total() - len(filled[0])
-    )
-    if (
-        options.header is None
-        and is_unlike_the_rest
-        and (len(filled[0]) == max(widths) > 1 or len(seen) < len(rows) / 2)
-    ):
+    is_new = all(seen[cell] == 1 for cell in filled[0])
+    others = [seen[cell] == 1 for row in filled[1:] for cell in row]
+    novelty = sum(others) / len(others)
+    could_be_header = len(filled[0]) == max(widths) > 1 and novelty < 0.3
+    could_be_title = len(rows) >= 8 and novelty < 0.02
+    if options.header is None and is_new and (could_be_header or could_be_title):
         raise InputError(
             f"these are baskets of names, but the first row ({filled[0][0][:40]!r}) is unlike the rest: "
             "pass header=True to skip it, or header=False to read it as a basket"

@@ -49,8 +49,8 @@ def assign(table: Table, options: Options) -> Long | Wide:
             is_last_chance = len(candidates) > len(columns) or not index
             if long := _long(candidates, named, options, insist=is_last_chance):
                 return long
-    first = columns[0] if columns and ignored.isdisjoint(table.columns[:1]) else None
-    ids = [c for c in columns if c is named.get("transaction") or _is_id(c, is_first=c is first and not named)]
+    first = columns[0] if columns and not named and ignored.isdisjoint(table.columns[:1]) else None
+    ids = [*named.values(), *(c for c in columns if c not in named.values() and _is_id(c, is_first=c is first))]
     if ids and table.rows and _SUMMARY.fullmatch(str(last := ids[0].cells[-1].as_py())):
         raise InputError(f"{table.place(table.rows - 1)}: {last!r} sums up the other rows; remove that row")
     return Wide(ids, [column for column in columns if column not in ids])
@@ -102,12 +102,12 @@ def _long(columns: list[Column], named: dict[str, Column], options: Options, *, 
         found |= _unnamed_probability(rest, spare=len(rest) - len(needed))
         rest = [column for column in rest if column not in found.get("probability", [])]
     if needed and len(rest) != len(needed):
-        ask = " and ".join(f"{role}=" for role in needed)
-        choice = f"name one of {listed([column.name for column in rest], 12)} with {ask}"
-        whole = ", or make each file one transaction with per_file=True" if "transaction" in needed else ""
-        raise InputError(
-            f"cannot tell which column holds the {' and the '.join(needed)}: {choice if rest else ask}{whole}"
+        what, ask = " and the ".join(needed), " and ".join(f"{role}=" for role in needed)
+        fault = (
+            f"cannot tell which column holds the {what}: name one of {listed([c.name for c in rest], 12)} with {ask}"
         )
+        whole = "; per_file=True makes each file one transaction" if "transaction" in needed else ""
+        raise InputError((fault if rest else f"no column holds the {what}") + whole)
     found |= {role: [column] for role, column in zip(needed, rest, strict=False)}
     for role, matches in found.items():
         if len(matches) > 1:
@@ -132,6 +132,8 @@ def _looks_long(columns: list[Column], found: dict[str, list[Column]], options: 
         return found["item"][0].name == "item" or found["item"][0].holds != "fractions"
     if "item" in found and not all(column.holds_probabilities for column in found["item"]):
         return len(found) > 1 or (options.per_file and len(columns) <= 2) or _has_long_shape(columns, found)
+    if len(columns) == 2 and found.keys() == {"transaction", "probability"}:
+        return found["transaction"][0].repeats
     if options.per_file and len(columns) == 2:
         return False
     return _has_long_shape(columns, found)

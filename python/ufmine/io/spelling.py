@@ -2,13 +2,14 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
 from ufmine.errors import InputError
 from ufmine.io.loaded import LAYOUT_NAMES
 from ufmine.io.output import guard_cell
-from ufmine.io.text import PROBABILITY_IN_NAME
+from ufmine.io.text import stray_name
 
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%@]')
 _NOT_IN_CELL = re.compile(r"\A\s|\s\Z|\A\Z|[\0\ud800-\udfff]")
@@ -16,8 +17,8 @@ _NOT_IN_WORD = r"\A[#%@]|\A\Z|[\0\ud800-\udfff]"
 _FORBIDDEN = {
     "long": _NOT_IN_CELL,
     "wide": _NOT_IN_CELL,
-    "baskets": re.compile(rf"{_NOT_IN_CELL.pattern}|{PROBABILITY_IN_NAME.pattern}"),
-    "fimi": re.compile(rf"{_NOT_IN_WORD}|\s|{PROBABILITY_IN_NAME.pattern}"),
+    "baskets": _NOT_IN_CELL,
+    "fimi": re.compile(rf"{_NOT_IN_WORD}|\s"),
     "spmf": re.compile(rf"{_NOT_IN_WORD}|[\s()]"),
     "pami": re.compile(rf"{_NOT_IN_WORD}|[\s:]"),
 }
@@ -27,9 +28,11 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 def as_text(names: list[Any], layout: str) -> list[str]:
     """The names as they stand in a text file of any layout but JSON Lines."""
     texts = distinct_texts(names)
-    for text in filter(_FORBIDDEN[layout].search, texts):
+    distinct_texts([unicodedata.normalize("NFC", text) for text in texts])
+    misfit = next(filter(_FORBIDDEN[layout].search, texts), stray_name(texts, layout))
+    if misfit is not None:
         title = LAYOUT_NAMES.get(layout, "a text table")
-        raise InputError(f"{title} cannot hold the item {text!r}; write Parquet or JSON Lines")
+        raise InputError(f"{title} cannot hold the item {misfit!r}; write Parquet or JSON Lines")
     if layout in ("fimi", "spmf", "pami"):
         return texts
     cells = (text if type(name) is int else guard_cell(text) for name, text in zip(names, texts, strict=True))

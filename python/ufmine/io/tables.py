@@ -61,7 +61,20 @@ def _wide(table: Table, parts: roles.Wide, names: list[Any], options: Options) -
         if options.layout is None and column.holds == "text":
             advice += ", or if the table is long, name its columns with transaction=, item= and probability="
         raise InputError(f"{table.place(row)}, column {column.name!r}: {column.fault(row)}; {advice}") from None
-    return Loaded(core, names, ("wide table", *(f"id column {column.name!r}" for column in parts.ids)))
+    notes = ("wide table", *(f"id column {column.name!r}" for column in parts.ids))
+    if options.transaction is None or not parts.ids or options.per_file:
+        return Loaded(core, names, notes)
+    # Rows with one value in the column that was named as the transaction are one transaction.
+    named = roles.find(parts.ids, "transaction", options.transaction)
+    targets, ids = named.labels
+    if (targets < 0).any():
+        raise InputError(f"{table.place(int(targets.argmin()))}, column {named.name!r}: the transaction is missing")
+    offsets, item_ids, values = core.to_csr()
+    with explaining(lambda row, item: f"transaction {ids[row].as_py()!r}, item {names[item]!r}"):
+        rows = np.repeat(targets, np.diff(offsets))
+        return Loaded(
+            from_entries(rows, item_ids, values, (len(ids), len(names)), options.duplicates), names, notes, ids
+        )
 
 
 def _blocks(columns: list[Column], rows: int) -> Iterator[Floats]:

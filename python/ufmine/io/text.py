@@ -5,18 +5,26 @@ Invariant: no step adds or removes a line, so every message counts lines as an e
 
 import json
 import re
+import unicodedata
+from collections import Counter
+from typing import Any
+
+import numpy as np
 
 from ufmine import _core
 from ufmine.errors import InputError
+from ufmine.io.arrays import from_csr
 from ufmine.io.comments import blank_comments, first_data_lines
 from ufmine.io.headings import is_id_name, usual_role
 from ufmine.io.loaded import LAYOUT_NAMES, Loaded, Options, counted, explaining
 from ufmine.io.output import unguard_cell
 from ufmine.io.recognise import Form, recognise
-from ufmine.io.sample import MAX_LINE_BYTES, head, long_line
+from ufmine.io.sample import MAX_LINE_BYTES, long_line
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t])"?(?=\r?\n)')
-PROBABILITY_IN_NAME = re.compile(r"(?:^|[(:=])[01]?\.\d+\)?$")
+_NUMBERS_FOR_EACH_WORD = 10
+_JSON_SAMPLE_LINES = 20
+_PROBABILITY_IN_NAME = re.compile(r"(?:^|[(:=])[01]?\.\d+\)?$")
 
 
 def from_text(data: bytes, extension: str, options: Options) -> Loaded:
@@ -44,6 +52,8 @@ def from_text(data: bytes, extension: str, options: Options) -> Loaded:
         loaded = _from_json(data, lines, options)
     else:
         loaded = _from_lines(data, form, options)
+    if form.layout != "jsonl":
+        loaded = _with_one_spelling(loaded, options)
     skipped = (f"{counted(len(comments), 'comment line')} skipped",) if comments else ()
     return loaded._replace(notes=loaded.notes + skipped)
 
@@ -63,38 +73,56 @@ def _from_lines(data: bytes, form: Form, options: Options, ignored: list[str] | 
         except InputError as error:
             guessed = "" if options.layout or form.layout == "jsonl" else f" (read as {title}; layout= overrides that)"
             raise InputError(f"{error}{guessed}") from None
-    if form.layout in ("fimi", "baskets") and not options.layout:
-        _refuse_lost_probabilities(data, names, form)
-    if form.layout == "baskets":
-        names = _unguarded(names)
-    return Loaded(core, names, (f"{title}, all certain" if form.layout in ("fimi", "baskets") else title,))
-
-
-def _unguarded(names: list[str]) -> list[str]:
-    known = set(names) if any(name[0] == "'" for name in names) else None
-    return [name if unguard_cell(name) in known else unguard_cell(name) for name in names] if known else names
-
-
-def _refuse_lost_probabilities(data: bytes, names: list[object], form: Form) -> None:
-    """Certain items with names such as `a(0.5)` come from lines in another format."""
-    odd = next((name for name in names if isinstance(name, str) and PROBABILITY_IN_NAME.search(name)), None)
-    if odd is not None:
+    if not options.layout and (odd := stray_name(names, form.layout)):
         line = data.count(b"\n", 0, max(data.find(odd.encode()), 0)) + 1
+        why = "seems to hold a probability" if _PROBABILITY_IN_NAME.search(odd) else "is no whole number"
         raise InputError(
-            f"line {line}: {odd[:60]!r} seems to hold a probability, but the other lines have none; "
-            f'if it is the name of an item, pass layout="{form.layout}"'
+            f'line {line}: {odd[:60]!r} {why}, unlike the other items; if it is a name, pass layout="{form.layout}"'
         )
+    loaded = Loaded(core, names, (title, "all certain") if form.layout in ("fimi", "baskets") else (title,))
+    return _renamed(loaded, [*map(unguard_cell, names)], options) if form.layout == "baskets" else loaded
+
+
+def stray_name(names: list[Any], layout: str) -> str | None:
+    """A name among certain items that shows a line to be broken, or to be in another format."""
+    if layout not in ("fimi", "baskets") or not names or not isinstance(names[0], str):
+        return None
+    words = [name for name in names if not name.lstrip("-").isdecimal()]
+    if layout == "fimi" and 0 < _NUMBERS_FOR_EACH_WORD * len(words) < len(names):
+        return words[0]
+    return next(filter(_PROBABILITY_IN_NAME.search, words), None)
+
+
+def _with_one_spelling(loaded: Loaded, options: Options) -> Loaded:
+    """`é` is one character on some systems and two on others. Where a file has both, they are one item."""
+    if all(not isinstance(name, str) or name.isascii() for name in loaded.names):
+        return loaded
+    composed = [unicodedata.normalize("NFC", name) for name in loaded.names]
+    spellings = Counter(composed)
+    names = [new if spellings[new] > 1 else old for old, new in zip(loaded.names, composed, strict=True)]
+    return _renamed(loaded, names, options)
+
+
+def _renamed(loaded: Loaded, names: list[str], options: Options) -> Loaded:
+    """With new names for the items, of which those that now share a name become one."""
+    if names == loaded.names:
+        return loaded
+    ids = {name: item for item, name in enumerate(dict.fromkeys(names))}
+    offsets, items, probabilities = loaded.core.to_csr()
+    moved = np.array([ids[name] for name in names], np.uint32)
+    merged = from_csr(offsets, moved[items], probabilities, list(ids), options.duplicates)
+    return loaded._replace(core=merged.core, names=merged.names)
 
 
 def _from_json(data: bytes, lines: list[str], options: Options) -> Loaded:
     """Objects whose keys are columns make a table. Otherwise each line is a transaction."""
-    try:
-        first = json.loads(lines[0])
-    except (ValueError, RecursionError):
-        first = None
-    if lines[0].strip() == "[" or (isinstance(first, list) and any(isinstance(entry, dict) for entry in first)):
+    values = [*map(_json_value, lines[:_JSON_SAMPLE_LINES])]
+    if lines[0].strip() == "[" or (isinstance(values[0], list) and any(isinstance(cell, dict) for cell in values[0])):
         raise InputError("this is one JSON array, and JSON Lines has one value on each line")
-    fields = first if isinstance(first, dict) else {}
+    fields: dict[str, Any] = {}
+    for value in values:
+        if isinstance(value, dict):
+            fields |= {key: cell for key, cell in value.items() if fields.get(key) is None}
     roles = {usual_role(key) for key in fields}
     texts = [key for key, value in fields.items() if isinstance(value, str) and _core.cell_value(value) is None]
     texts = [key for key in texts if key not in options.ignore]
@@ -111,6 +139,13 @@ def _from_json(data: bytes, lines: list[str], options: Options) -> Loaded:
     if is_table and options.layout != "wide":
         from ufmine.io.json_table import from_json_table
 
-        return from_json_table(data, head(data), options)
+        return from_json_table(data, fields, options)
     loaded = _from_lines(data, Form("jsonl", ","), options, [*map(str, options.ignore), *ids])
     return loaded._replace(notes=(*loaded.notes, *(f"id key {key!r}" for key in dict.fromkeys(ids))))
+
+
+def _json_value(line: str) -> object:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        return None  # The parser will say what is wrong, and where.
