@@ -15,6 +15,10 @@ mod rules;
 
 use pyo3::prelude::*;
 
+/// Miners allocate much and on many threads, and this allocator asks the system for huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;

@@ -14,7 +14,7 @@ pub struct Source<'a> {
     pub items: &'a [u32],
     pub probabilities: &'a [f64],
     /// The prefix's probability in each row; none if it is 1 in all.
-    weights: Option<&'a [f64]>,
+    pub weights: Option<&'a [f64]>,
 }
 
 impl<'a> Source<'a> {

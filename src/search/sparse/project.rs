@@ -2,7 +2,9 @@
 //!
 //! They can be read from the pivot's rows or from the partners' columns, with the same sums either way.
 
-use super::{Block, Sparse};
+use std::hint::select_unpredictable;
+
+use super::{Block, Sparse, prefetch};
 use crate::Result;
 use crate::search::source::{ABSENT, Rows, Source};
 use crate::search::table::Context;
@@ -13,13 +15,23 @@ pub struct Scratch {
     rows: Rows,
     /// Each column's place in the projection. Between calls, all are absent.
     places: Vec<u32>,
+    /// The rows of a block that stay, each with the position of its pivot and its end in `positions`.
+    kept: Vec<Kept>,
+    /// The position and the place of each of their entries that stays.
+    positions: Vec<(u32, u32)>,
     /// For each row of a block, one more than its place among the pivot's rows. Between calls, all are 0.
     slots: Vec<u32>,
-    /// Indexes into a block's columns, of the partners' entries that lie in the pivot's rows.
-    hits: Vec<u32>,
-    hit_ends: Vec<usize>,
-    /// For each slot, first the number of its hits, and then where its next entry goes.
-    cursors: Vec<usize>,
+    /// The partners' entries that lie in the pivot's rows: each one's index in the block's columns, and its place.
+    hits: Vec<(u32, u32)>,
+    /// For each slot, first the number of its hits, and then where its next position goes.
+    cursors: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Kept {
+    row: u32,
+    pivot: u32,
+    end: u32,
 }
 
 impl Sparse {
@@ -30,107 +42,135 @@ impl Sparse {
         scratch: &'a mut Scratch,
         context: &Context<'_>,
     ) -> Result<Source<'a>> {
-        let rows = self.blocks.iter().map(|block| block.weights.len()).sum::<usize>().max(1);
-        let by_rows = self.height(pivot) * (10 + 2 * self.entries / rows);
+        let by_rows = self.heights[pivot as usize] * (8 + 2 * self.row_length / 3);
         let by_columns: usize =
-            columns.iter().map(|&column| self.height(column) + 10 * self.blocks.len()).sum();
+            columns.iter().map(|&column| self.heights[column as usize] + 30 * self.blocks.len()).sum();
 
         scratch.rows.clear();
-        scratch.places.resize(scratch.places.len().max(self.width), ABSENT);
+        grown(&mut scratch.places, self.width(), ABSENT);
         (0..).zip(columns).for_each(|(place, &column)| scratch.places[column as usize] = place);
-        let outcome = self.blocks.iter().try_for_each(|block| {
-            if by_rows < by_columns {
-                block.project_by_rows(pivot, scratch);
-            } else {
-                block.project_by_columns(pivot, columns, scratch);
+        let outcome = self.blocks.iter().enumerate().try_for_each(|(at, block)| {
+            let read = if by_rows < by_columns { &[] } else { columns };
+            for &column in read.iter().chain([&pivot]) {
+                self.ask_ahead(at, column);
             }
+            let rows = if by_rows < by_columns {
+                block.find_by_rows(pivot, scratch)
+            } else {
+                block.find_by_columns(pivot, columns, scratch)
+            };
+            block.copy_kept(rows, scratch);
             context.control.check()
         });
         columns.iter().for_each(|&column| scratch.places[column as usize] = ABSENT);
         outcome.map(|()| scratch.rows.source())
     }
+
+    /// Asks for a column's index in the blocks after this one. It is too short for the processor to guess.
+    fn ask_ahead(&self, block: usize, column: u32) {
+        if let Some(next) = self.blocks.get(block + 1) {
+            let span = next.column(column);
+            let lines = (span.len() / 16 + 1).min(8);
+            prefetch(&next.column_rows, span.start, lines);
+            prefetch(&next.column_positions, span.start, lines);
+        }
+        if let Some(later) = self.blocks.get(block + 2) {
+            prefetch(&later.column_starts, column as usize, 1);
+        }
+    }
 }
 
+/// A buffer of at least this length.
+#[inline]
+fn grown<T: Copy>(buffer: &mut Vec<T>, len: usize, fill: T) -> &mut [T] {
+    if buffer.len() < len {
+        buffer.resize(len, fill);
+    }
+    buffer
+}
+
+// In these loops everything is written and only some of it kept, as a branch could not be predicted.
 impl Block {
-    fn project_by_rows(&self, pivot: u32, scratch: &mut Scratch) {
-        let Scratch { rows, places, .. } = scratch;
-        let (mut len, mut row_count) = (rows.items.len(), rows.weights.len());
-        rows.weights.resize(row_count + self.column(pivot).len(), 0.0);
-        rows.offsets.resize(rows.weights.len() + 1, 0);
-        // Everything is written and only some of it kept, as a branch here could not be predicted.
-        self.for_each_suffix(pivot, |weight, later| {
-            if rows.items.len() < len + later.len() {
-                rows.items.resize(len + later.len() + 256, 0);
-                rows.probabilities.resize(rows.items.len(), 0.0);
-            }
-            let (items, probabilities) = (&mut rows.items[len..], &mut rows.probabilities[len..]);
-            let mut kept = 0;
-            for entry in later {
-                let place = places[entry.column as usize];
-                (items[kept], probabilities[kept]) = (place, entry.probability);
-                kept += usize::from(place != ABSENT);
-            }
-            len += if kept >= 2 { kept } else { 0 };
-            (rows.weights[row_count], rows.offsets[row_count + 1]) = (weight, len);
-            row_count += usize::from(kept >= 2);
-        });
-        rows.items.truncate(len);
-        rows.probabilities.truncate(len);
-        rows.weights.truncate(row_count);
-        rows.offsets.truncate(row_count + 1);
+    /// Fills `kept` and `positions`, and returns the number of rows kept.
+    #[inline(never)]
+    fn find_by_rows(&self, pivot: u32, scratch: &mut Scratch) -> usize {
+        let kept = grown(&mut scratch.kept, self.column(pivot).len(), Kept::default());
+        let (columns, places, positions) = (&self.columns[..], &scratch.places[..], &mut scratch.positions);
+        let (mut rows, mut len) = (0, 0);
+        self.for_each_suffix(
+            pivot,
+            12,
+            |position| prefetch(columns, position, 2),
+            |row, suffix| {
+                let positions = grown(positions, len + suffix.len(), (0, 0));
+                let mut end = len;
+                for (position, &column) in (suffix.start as u32..).zip(&columns[suffix.clone()]) {
+                    let place = places[column as usize];
+                    positions[end] = (position, place);
+                    end += usize::from(place != ABSENT);
+                }
+                kept[rows] = Kept { row, pivot: suffix.start as u32, end: end as u32 };
+                rows += usize::from(end - len >= 2);
+                prefetch(&self.probabilities, select_unpredictable(end - len >= 2, suffix.start, 0), 2);
+                len = select_unpredictable(end - len >= 2, end, len);
+            },
+        );
+        rows
     }
 
-    fn project_by_columns(&self, pivot: u32, columns: &[u32], scratch: &mut Scratch) {
-        let Scratch { rows, slots, hits, hit_ends, cursors, .. } = scratch;
-        let pivot_rows = &self.column_rows[self.column(pivot)];
-        slots.resize(slots.len().max(self.weights.len()), 0);
+    /// The same, from the partners' columns.
+    #[inline(never)]
+    fn find_by_columns(&self, pivot: u32, columns: &[u32], scratch: &mut Scratch) -> usize {
+        let (all_rows, all_positions) = (&self.column_rows[..], &self.column_positions[..]);
+        let (pivot_rows, pivot_positions) =
+            (&all_rows[self.column(pivot)], &all_positions[self.column(pivot)]);
+        let slots = grown(&mut scratch.slots, self.len(), 0);
         (1..).zip(pivot_rows).for_each(|(slot, &row)| slots[row as usize] = slot);
 
         let mut hit_count = 0;
-        hit_ends.clear();
-        hit_ends.push(0);
-        hits.resize(hits.len().max(self.entries.len()), 0);
-        for &column in columns {
+        for (place, &column) in (0..).zip(columns) {
             let span = self.column(column);
-            for (at, &row) in (span.start as u32..).zip(&self.column_rows[span]) {
-                hits[hit_count] = at;
+            let hits = grown(&mut scratch.hits, hit_count + span.len(), (0, 0));
+            for (at, &row) in (span.start as u32..).zip(&all_rows[span]) {
+                hits[hit_count] = (at, place);
                 hit_count += usize::from(slots[row as usize] != 0);
             }
-            hit_ends.push(hit_count);
         }
+        let hits = &scratch.hits[..hit_count];
+        let slot_of = |hit: u32| slots[all_rows[hit as usize] as usize] as usize - 1;
+        scratch.cursors.clear();
+        let cursors = grown(&mut scratch.cursors, pivot_rows.len(), 0);
+        hits.iter().for_each(|&(hit, _)| cursors[slot_of(hit)] += 1);
 
-        let slot_of = |hit: u32| slots[self.column_rows[hit as usize] as usize] as usize - 1;
-        cursors.clear();
-        cursors.resize(pivot_rows.len(), 0);
-        hits[..hit_count].iter().for_each(|&hit| cursors[slot_of(hit)] += 1);
-        let mut len = rows.items.len();
-        for (cursor, at) in cursors.iter_mut().zip(self.column(pivot)) {
-            if *cursor < 2 {
-                *cursor = usize::MAX;
-                continue;
-            }
-            (*cursor, len) = (len, len + *cursor);
-            rows.offsets.push(len);
-            rows.weights.push(self.weights[self.column_rows[at] as usize] * self.probability(at));
+        // The one hit of a row that goes is put past those that stay.
+        let kept = grown(&mut scratch.kept, pivot_rows.len(), Kept::default());
+        let (mut rows, mut len) = (0, 0);
+        for ((cursor, &row), &pivot) in cursors.iter_mut().zip(pivot_rows).zip(pivot_positions) {
+            let (stays, end) = (*cursor >= 2, len + *cursor);
+            kept[rows] = Kept { row, pivot, end };
+            rows += usize::from(stays);
+            (*cursor, len) = select_unpredictable(stays, (len, end), (hit_count as u32, len));
         }
-        rows.items.resize(len, 0);
-        rows.probabilities.resize(len, 0.0);
-        for (place, ends) in (0..).zip(hit_ends.windows(2)) {
-            for &hit in &hits[ends[0]..ends[1]] {
-                let cursor = &mut cursors[slot_of(hit)];
-                if *cursor != usize::MAX {
-                    (rows.items[*cursor], rows.probabilities[*cursor]) =
-                        (place, self.probability(hit as usize));
-                    *cursor += 1;
-                }
-            }
+        let positions = grown(&mut scratch.positions, hit_count + 1, (0, 0));
+        for &(hit, place) in hits {
+            let cursor = &mut cursors[slot_of(hit)];
+            positions[*cursor as usize] = (all_positions[hit as usize], place);
+            *cursor += 1;
         }
         pivot_rows.iter().for_each(|&row| slots[row as usize] = 0);
+        rows
     }
 
-    /// The probability at an index into the columns.
-    #[inline]
-    fn probability(&self, at: usize) -> f64 {
-        self.entries[self.column_positions[at] as usize].probability
+    /// Appends the first `rows` of those kept to the projection.
+    #[inline(never)]
+    fn copy_kept(&self, rows: usize, scratch: &mut Scratch) {
+        let (kept, into) = (&scratch.kept[..rows], &mut scratch.rows);
+        let positions = &scratch.positions[..kept.last().map_or(0, |last| last.end as usize)];
+        let (start, probabilities) = (into.items.len(), &self.probabilities[..]);
+        into.probabilities.extend(positions.iter().map(|&(at, _)| probabilities[at as usize]));
+        into.items.extend(positions.iter().map(|&(_, place)| place));
+        into.offsets.extend(kept.iter().map(|kept| start + kept.end as usize));
+        into.weights
+            .extend(kept.iter().map(|kept| self.weight(kept.row) * probabilities[kept.pivot as usize]));
     }
 }
