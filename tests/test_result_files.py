@@ -202,7 +202,7 @@ def test_what_spmf_wrote(shared):
         ("support,itemsets,count\n0.5,{a},1\n\n0.5,{b},x\n", {}, "line 4: count should be a number, not 'x'"),
         ("support,itemsets,count\n0.5,{a},-1\n", {}, "line 2: count should be a number from 0 up"),
         ("support,itemsets,count\n0.5,frozenset({'a'}),1\n", {}, "line 2: itemsets should read like"),
-        ("support,itemsets,count\n0.5,{},1\n", {}, "line 2: itemsets lacks an item"),
+        ("support,itemsets,count\n0.5,{},1\n", {}, "line 2: itemsets holds '', which is no name"),
         ('support,itemsets,count\n0.5,"{a, a}",1\n', {}, "line 2: itemsets repeats an item"),
         ('support,itemsets,count\n0.5,{a},1\n0.5,"{a, b', {}, "line 3: expected 3 cells"),
         ('{"support": 0.5, "itemsets": ["a"], "count": 1}\n{"support": 0.', {}, "line 2: broken JSON"),

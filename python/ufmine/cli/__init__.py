@@ -55,6 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         argv = sys.argv[1:]
         sys.meta_path.insert(0, _NoPandas())
         os.environ["MPLBACKEND"] = "agg"
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin beside the search.
     args = argparse.Namespace(keywords=())
     try:
         parser = _parser(argv[0] if argv else None)

@@ -13,7 +13,6 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from ufmine.database import Database
@@ -26,6 +25,7 @@ from ufmine.results.formats import Format, choose_format
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
     from matplotlib.axes import Axes
 
 
@@ -179,11 +179,15 @@ class Result:
     def _repr_html_(self) -> str:
         return display.html(self)
 
-    def to_arrow(self) -> pa.Table:
+    def to_arrow(self) -> "pa.Table":
         """The result as an Arrow table, in which sets of items are lists."""
+        import pyarrow as pa
+
         return pa.Table.from_batches(self._map_batches(Result._arrow_batch))
 
-    def _arrow_batch(self) -> pa.RecordBatch:
+    def _arrow_batch(self) -> "pa.RecordBatch":
+        import pyarrow as pa
+
         arrays = [columns.to_arrow(column, self._names.arrow) for column in self._columns.values()]
         return pa.RecordBatch.from_arrays(arrays, names=self.columns)
 

@@ -1,15 +1,16 @@
 """The three kinds of column that a result holds: numbers, lists of numbers, and lists of items."""
 
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from ufmine import _core
-from ufmine.buffers import number_array
 from ufmine.names import Names
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class ItemLists(NamedTuple):
@@ -60,14 +61,18 @@ def to_python(column: Column, names: Names, *, sets: bool) -> list[Any]:
     return numbers
 
 
-def to_arrow(column: Column, names: pa.Array) -> pa.Array:
+def to_arrow(column: Column, names: "pa.Array") -> "pa.Array":
     """A column as an Arrow array, with `names` in place of item ids."""
+    # Imported late, since mining itself needs no Arrow.
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from ufmine.buffers import number_array
+
     if isinstance(column, np.ndarray):
         return number_array(column)
     values = number_array(column.values)
     if isinstance(column, ItemLists):
-        import pyarrow.compute as pc
-
         # The system's allocator can reuse the pages that the search has just freed; Arrow's own must get new ones.
         values = pc.take(names, values, memory_pool=pa.system_memory_pool())
     return pa.LargeListArray.from_arrays(number_array(column.offsets), values)

@@ -62,7 +62,9 @@ def spell(name: int | str) -> str:
 
 
 def unspell(text: str) -> int | str:
-    """The name that `spell` was given."""
+    """The name that `spell` was given. Spaces around the text do not count."""
+    if not (text := text.strip()):
+        raise ValueError("no name")
     return cast(int | str, json.loads(text)) if text.startswith('"') or INTEGER.fullmatch(text) else text
 
 

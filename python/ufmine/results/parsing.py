@@ -13,6 +13,7 @@ from ufmine.results import formats
 
 ITEM_COLUMNS = ("itemsets", "antecedents", "consequents")
 
+_LONGEST_LINE = 1 << 22
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|nan)$"
 _MEMBER = r'\s*("(?:[^"\\]|\\.)*"|[^,"]*)\s*(?:,|$)'
 
@@ -96,7 +97,7 @@ def _delimited(content: bytes) -> Stored:
         cells = pyarrow.csv.read_csv(
             pa.BufferReader(content.lstrip(b"\r\n")),
             # Only on one thread does Arrow know the number of a row.
-            pyarrow.csv.ReadOptions(use_threads=False, column_names=names, skip_rows=1, block_size=1 << 24),
+            pyarrow.csv.ReadOptions(use_threads=False, column_names=names, skip_rows=1, block_size=_LONGEST_LINE),
             pyarrow.csv.ParseOptions(delimiter=delimiter, invalid_row_handler=refuse),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
@@ -106,31 +107,27 @@ def _delimited(content: bytes) -> Stored:
         raise
     columns = {}
     for name in filter(None, names):  # A column with no name is a frame's index.
-        column = pc.ascii_trim_whitespace(cells[name].combine_chunks())
+        column = pc.ascii_trim_whitespace(cells[name])
         if name in ITEM_COLUMNS:
             columns[name] = _members(name, column)
         elif name.endswith(("lower", "upper")):
-            lists = _members(name, column)
-            columns[name] = pa.LargeListArray.from_arrays(lists.offsets, _numbers(name, lists.values, lists))
+            lists = _members(name, column).combine_chunks()
+            numbers = _numbers(name, pc.ascii_trim_whitespace(lists.values), lists)
+            columns[name] = pa.LargeListArray.from_arrays(lists.offsets, numbers)
         else:
             columns[name] = _numbers(name, column if delimiter == "," else pc.replace_substring(column, ",", "."))
     return Stored(pa.table(columns), formats.unspell)
 
 
 def _members(name: str, cells: pa.Array) -> pa.Array:
-    """Cells such as `{a, b}` as lists of text."""
+    """Cells such as `{a, b}` as lists of text, which may have spaces around it."""
     require_all(pc.and_(pc.starts_with(cells, "{"), pc.ends_with(cells, "}")), f"{name} should read like {{a, b}}")
     inside = pc.binary_slice(cells.cast(pa.large_binary()), 1, -1).cast(pa.large_string())
     if pc.any(pc.match_substring(inside, '"')).as_py():
         # A comma in quotes parts nothing. No spelling holds a line break.
         lines = pc.replace_substring_regex(inside, _MEMBER, "\\1\n")
-        lists = pc.split_pattern(pc.ascii_rtrim(lines, "\n"), "\n")
-    else:
-        lists = pc.split_pattern(inside, ",")
-    members = pc.ascii_trim_whitespace(lists.values)
-    if (blank := pc.index(members, "").as_py()) >= 0:
-        raise BadRow(pc.list_parent_indices(lists)[blank].as_py(), f"{name} lacks an item")
-    return pa.LargeListArray.from_arrays(lists.offsets, members)
+        return pc.split_pattern(pc.ascii_rtrim(lines, "\n"), "\n")
+    return pc.split_pattern(inside, ",")
 
 
 def _numbers(name: str, cells: pa.Array, lists: pa.Array | None = None) -> pa.Array:

@@ -123,7 +123,13 @@ def _column(name: str, array: pa.Array, stored: Stored, found: dict[Hashable, in
     members = array.flatten().dictionary_encode()
     if members.null_count:
         raise InputError(f"{name} holds a null")
-    ids = [found.setdefault(stored.name_of(member), len(found)) for member in members.dictionary.to_pylist()]
+    ids = []
+    for member in members.dictionary.to_pylist():
+        try:
+            ids.append(found.setdefault(stored.name_of(member), len(found)))
+        except ValueError:
+            row = pc.list_parent_indices(array)[pc.index(array.flatten(), member).as_py()].as_py()
+            raise BadRow(row, f"{name} holds {member!r}, which is no name") from None
     return ItemLists(offsets, np.array(ids, np.uint32)[np.asarray(members.indices)])
 
 
