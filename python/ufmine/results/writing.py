@@ -52,9 +52,10 @@ def write(result: Result, file: BinaryIO, format: Format) -> None:
 def _stored_names(result: Result) -> dict[int, int | str]:
     """The names of the items that occur in a result, by rising id."""
     occurs = np.zeros(len(result._names), bool)
-    for column in result._columns.values():
-        if isinstance(column, ItemLists):
-            occurs[column.values] = True
+    for batch in result._batches():  # Between two of them, Ctrl-C gets through.
+        for column in batch._columns.values():
+            if isinstance(column, ItemLists):
+                occurs[column.values] = True
     return {item: formats.stored_name(result._names.values[item]) for item in np.flatnonzero(occurs).tolist()}
 
 
