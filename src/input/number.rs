@@ -6,10 +6,26 @@ const MISSING: [&str; 6] = ["", "nan", "na", "n/a", "null", "none"];
 /// The number in `0.9`, `9e-1`, `0,9`, `90%` or `TRUE`. Its range is for the caller to check.
 #[inline]
 pub fn probability(text: &str) -> Option<f64> {
-    match text.as_bytes() {
+    let short = match text.as_bytes() {
         &[digit @ b'0'..=b'9'] => Some(f64::from(digit - b'0')),
-        _ => text.parse().ok().or_else(|| respelled(text.trim())).filter(|value| !value.is_nan()),
+        [b'0', b'.', digits @ ..] => short_fraction(digits),
+        _ => None,
+    };
+    short.or_else(|| text.parse().ok().or_else(|| respelled(text.trim())).filter(|value| !value.is_nan()))
+}
+
+/// Up to 15 digits and their power of ten are exact as floats, so one division rounds as a full parser would.
+#[inline]
+fn short_fraction(digits: &[u8]) -> Option<f64> {
+    if digits.len() > 15 {
+        return None;
     }
+    let (mut whole, mut scale) = (0, 1);
+    for digit in digits {
+        whole = 10 * whole + i64::from(digit.checked_sub(b'0').filter(|&digit| digit < 10)?);
+        scale *= 10_i64;
+    }
+    Some(whole as f64 / scale as f64)
 }
 
 /// Like [`probability`] for a cell of a table, which is NaN if it is empty or says so.

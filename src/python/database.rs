@@ -73,7 +73,8 @@ impl PyDatabase {
 
     /// From a dense matrix, some rows at a time. Zero and NaN mean absent.
     #[staticmethod]
-    fn from_blocks(py: Python<'_>, blocks: &Bound<'_, PyAny>, item_count: usize) -> PyResult<Self> {
+    fn from_blocks(py: Python<'_>, blocks: &Bound<'_, PyAny>, shape: (usize, usize)) -> PyResult<Self> {
+        let (row_count, item_count) = shape;
         let (mut offsets, mut items, mut probabilities) = (vec![0], Vec::new(), Vec::new());
         let (mut row_items, mut row_values) = (vec![ItemId(0); item_count], vec![0.0; item_count]);
         for block in blocks.try_iter()? {
@@ -87,6 +88,12 @@ impl PyDatabase {
                 items.extend_from_slice(&row_items[..kept]);
                 probabilities.extend_from_slice(&row_values[..kept]);
                 offsets.push(items.len());
+            }
+            // Room for the rest at the density so far spares the copies of growing. It is only a guess.
+            let expected = items.len() as f64 / (offsets.len() - 1) as f64 * row_count as f64;
+            if expected as usize > items.capacity() {
+                let more = (expected * 1.05) as usize - items.len();
+                _ = (items.try_reserve(more), probabilities.try_reserve(more));
             }
         }
         stored(py.detach(|| Database::from_csr(offsets, items, probabilities, item_count, Duplicates::Max)))

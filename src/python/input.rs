@@ -1,8 +1,7 @@
-//! Records, lines of text and cells on their way into a database.
+//! Records and lines of text on their way into a database.
 
 use std::mem::take;
 
-use numpy::{IntoPyArray, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
@@ -12,7 +11,7 @@ use super::control::PyControl;
 use super::database::{PyDatabase, duplicates_in, located};
 use super::errors::{InputError, choice};
 use super::records::walk;
-use crate::input::{self, Format, Name, NamedRows, Records, cell_value};
+use crate::input::{self, Format, Name, NamedRows};
 
 type Named<'py> = (PyDatabase, Bound<'py, PyList>);
 
@@ -44,7 +43,7 @@ fn from_lines<'py>(
     finish(rows, &PyList::empty(py), duplicates)
 }
 
-fn text_in(data: &[u8]) -> PyResult<&str> {
+pub fn text_in(data: &[u8]) -> PyResult<&str> {
     str::from_utf8(data).map_err(|fault| InputError::new_err(fault.to_string()))
 }
 
@@ -78,72 +77,8 @@ fn natural_order<'py>(names: &Bound<'py, PyList>) -> PyResult<Array<'py, i64>> {
     Ok(offsets_out(names.py(), order))
 }
 
-/// The first records of a text, each with its line and the offset just past it.
-#[pyfunction]
-fn first_records(data: &[u8], separator: char, most: usize) -> PyResult<Vec<(usize, usize, Vec<String>)>> {
-    let mut records = Records::new(text_in(data)?, separator)?;
-    let mut found = Vec::new();
-    let mut cells = Vec::new();
-    // A fault may only mean that the text was cut short, or that this is the wrong separator.
-    while found.len() < most
-        && let Ok(Some(line)) = records.next_record(|cell| cells.push(cell.to_owned()))
-    {
-        found.push((line, data.len() - records.rest().len(), take(&mut cells)));
-    }
-    Ok(found)
-}
-
-/// The line of each record of a text, and its number of cells.
-#[pyfunction]
-fn record_shapes<'py>(
-    py: Python<'py>,
-    data: &[u8],
-    separator: char,
-) -> PyResult<(Array<'py, i64>, Array<'py, i64>)> {
-    let mut records = Records::new(text_in(data)?, separator)?;
-    let (mut lines, mut widths, mut width) = (Vec::new(), Vec::new(), 0);
-    while let Some(line) = records.next_record(|_| width += 1)? {
-        lines.push(line as i64);
-        widths.push(take(&mut width));
-    }
-    Ok((lines.into_pyarray(py), widths.into_pyarray(py)))
-}
-
-/// The number in a cell: NaN if it is empty, and `None` if it holds other text.
-#[pyfunction(name = "cell_value")]
-fn one_cell_value(cell: &str) -> Option<f64> {
-    cell_value(cell)
-}
-
-/// Fills `values` from the buffers of an Arrow string array. Text that is no number becomes minus infinity.
-#[pyfunction]
-fn cell_values(
-    py: Python<'_>,
-    offsets: PyReadonlyArray1<'_, i32>,
-    data: PyReadonlyArray1<'_, u8>,
-    mut values: PyReadwriteArray1<'_, f64>,
-) -> PyResult<()> {
-    // Arrow's buffers never change, and the caller has not shared `values` yet.
-    let (offsets, data, values) = (offsets.as_slice()?, data.as_slice()?, values.as_slice_mut()?);
-    let filled = py.detach(|| {
-        let first = *offsets.first()? as usize;
-        let text = str::from_utf8(data.get(first..*offsets.last()? as usize)?).ok()?;
-        for (ends, value) in offsets.windows(2).zip(values) {
-            let cell =
-                text.get((ends[0] as usize).checked_sub(first)?..(ends[1] as usize).checked_sub(first)?)?;
-            *value = cell_value(cell).unwrap_or(f64::NEG_INFINITY);
-        }
-        Some(())
-    });
-    filled.ok_or_else(|| InputError::new_err("a column of text is not valid UTF-8"))
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(from_records, module)?)?;
     module.add_function(wrap_pyfunction!(from_lines, module)?)?;
-    module.add_function(wrap_pyfunction!(natural_order, module)?)?;
-    module.add_function(wrap_pyfunction!(first_records, module)?)?;
-    module.add_function(wrap_pyfunction!(record_shapes, module)?)?;
-    module.add_function(wrap_pyfunction!(one_cell_value, module)?)?;
-    module.add_function(wrap_pyfunction!(cell_values, module)?)
+    module.add_function(wrap_pyfunction!(natural_order, module)?)
 }

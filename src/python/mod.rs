@@ -1,6 +1,7 @@
 //! The module `ufmine._core`: bindings only. Its types are in `python/ufmine/_core.pyi`.
 
 mod arrays;
+mod cells;
 mod control;
 mod counting;
 mod database;
@@ -22,6 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    cells::register(module)?;
     control::register(module)?;
     counting::register(module)?;
     database::register(module)?;

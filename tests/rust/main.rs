@@ -2,8 +2,9 @@
 
 mod counting;
 mod database;
-mod muf;
 mod distribution;
+mod input;
+mod muf;
 mod oracle;
 mod ranges;
 mod rules;

@@ -68,7 +68,7 @@ def from_matrix(matrix: Any, items: Iterable[Hashable] | None, duplicates: Dupli
             return Loaded(from_entries(entries.row, entries.col, values, (rows, columns), duplicates), names)
         step = block_rows(columns, least=1)
         blocks = (np.require(matrix[start : start + step], np.float64, "A") for start in range(0, rows, step))
-        return Loaded(_core.Database.from_blocks(blocks, columns), names)
+        return Loaded(_core.Database.from_blocks(blocks, (rows, columns)), names)
 
 
 def from_entries(

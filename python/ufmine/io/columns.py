@@ -45,8 +45,11 @@ class Column:
     @cached_property
     def holds(self) -> Literal["nothing", "fractions", "truths", "numbers", "text"]:
         """What the column is for, judged on cells from all over it. A stray cell is caught when it is read."""
-        step = len(self.cells) // _PROFILE_CELLS | 1
-        spread = _numbers(self.cells.take(np.arange(0, len(self.cells), step))) if step > 1 else self.numbers
+        rows = len(self.cells)
+        step = rows // _PROFILE_CELLS | 1
+        spread = (
+            self.numbers if step == 1 else _numbers(pa.chunked_array([_taken(self.cells, np.arange(0, rows, step))]))
+        )
         if np.isnan(spread).all():
             spread = self.numbers
         filled = spread[~np.isnan(spread)]
@@ -67,16 +70,13 @@ class Column:
     @cached_property
     def labels(self) -> Labels:
         """Every cell as a label."""
+        if self.typed_by_hand:
+            codes, firsts = _core.cell_labels(_buffers(self.cells))
+            return Labels(codes, pc.utf8_trim_whitespace(_taken(self.cells, firsts)))
         try:
-            codes, values = _encoded(_as_labels(self.cells))
+            return _encoded(_as_labels(self.cells))
         except pa.ArrowNotImplementedError:
             raise InputError(f"column {self.name!r} holds {self.cells.type}, which cannot name anything") from None
-        if self.typed_by_hand:
-            trimmed = pc.utf8_trim_whitespace(values)
-            if trimmed != values or pc.min(pc.binary_length(trimmed)).as_py() == 0:
-                merged, values = _encoded(pa.chunked_array([pc.if_else(pc.equal(trimmed, ""), None, trimmed)]))
-                codes = np.append(merged, np.int32(-1))[codes]
-        return Labels(codes, values)
 
     @property
     def repeats(self) -> bool:
@@ -130,17 +130,29 @@ def plain_column(name: Hashable, cells: pa.Array | pa.ChunkedArray) -> Column:
     return Column(name, _decoded(Column(name, cells).cells))
 
 
+def _buffers(cells: pa.ChunkedArray) -> list[tuple[NDArray[np.int32], NDArray[np.uint8]]]:
+    """Text as the core takes it."""
+    chunks = [(chunk.fill_null("") if chunk.null_count else chunk) for chunk in cells.chunks if len(chunk)]
+    chunks = [chunk if chunk.type == pa.string() else chunk.cast(pa.string()) for chunk in chunks]
+    return [
+        (np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset), np.frombuffer(data or b"", np.uint8))
+        for chunk in chunks
+        for _, offsets, data in [chunk.buffers()]
+    ]
+
+
+def _taken(cells: pa.ChunkedArray, rows: Integers) -> pa.Array:
+    """The cells in some rising rows. Arrow's own `take` would first copy all chunks into one."""
+    starts = np.cumsum([0, *map(len, cells.chunks)])
+    shares = zip(cells.chunks, starts, np.split(rows, np.searchsorted(rows, starts[1:-1])), strict=False)
+    pieces = [chunk.take(own - start) for chunk, start, own in shares if len(own)]
+    return pa.chunked_array(pieces, cells.type).combine_chunks()
+
+
 def _numbers(cells: pa.ChunkedArray) -> NDArray[Any]:
     kind = cells.type
     if is_text(kind):
-        numbers, start = np.empty(len(cells)), 0
-        for chunk in filter(len, cells.chunks):
-            chunk = (chunk.fill_null("") if chunk.null_count else chunk).cast(pa.string())
-            _, offsets, data = chunk.buffers()
-            ends = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
-            _core.cell_values(ends, np.frombuffer(data or b"", np.uint8), numbers[start : start + len(chunk)])
-            start += len(chunk)
-        return numbers
+        return _core.cell_values(_buffers(cells))
     if pa.types.is_decimal(kind):
         return _numbers(cells.cast(pa.string()))  # Arrow's own cast to float can be a bit off.
     if pa.types.is_boolean(kind) or pa.types.is_integer(kind) or pa.types.is_floating(kind):

@@ -36,7 +36,7 @@ def from_delimited(data: bytes, separator: str, comments: list[tuple[int, str]],
     """Read a wide or a long table. `comments` are the lines that were blanked, of which one may be its header."""
     if separator == " ":
         data = _single_spaced(data)
-    elif b' "' in data:
+    elif b'"' in data and re.search(rb'"(?<= ")', data):
         # pyarrow would take a quote after a space for part of the cell.
         data = re.sub(rb'(^|%s) *("[^"]*(?:""[^"]*)*")' % re.escape(separator).encode(), rb"\1\2", data, flags=re.M)
     rows = _first_rows(data, separator)
@@ -234,25 +234,21 @@ def _split(data: bytes, start: int, separator: str, width: int) -> pa.Table:
 
 
 def _without_empty_rows(table: Table, options: Options) -> Table:
-    """A row of empty cells is no transaction, unless the table writes absent items that way and has no ids."""
-    empty = None
+    """A row of empty cells is no transaction, but it may be if a wide table writes absent items that way and has no ids."""
+    parts = roles.assign(table, options)
+    if isinstance(parts, roles.Long) or options.empty_rows == "keep":
+        return table
+    empty = np.flatnonzero(np.isnan(parts.items[0].numbers)) if parts.items else []
     for column in table.columns:
-        cells = column.cells if empty is None else column.cells.take(empty)
-        blank = np.flatnonzero(pc.equal(pc.ascii_trim_whitespace(cells), "").to_numpy())
-        empty = blank if empty is None else empty[blank]
         if not len(empty):
             return table
+        empty = empty[pc.equal(pc.utf8_trim_whitespace(column.cells.take(empty)), "").to_numpy()]
     kept = np.delete(np.arange(table.rows), empty)
-    columns = [Column(column.name, column.cells.take(kept), typed_by_hand=True) for column in table.columns]
-    trimmed = Table(columns, len(kept), lambda row: table.place(int(kept[row])))
-    parts = roles.assign(trimmed, options)
-    if options.empty_rows == "skip" or isinstance(parts, roles.Long):
-        return trimmed
-    if options.empty_rows == "keep":
-        return table
-    if not parts.ids and any(np.isnan(column.numbers).any() for column in parts.items):
+    has_gaps = (np.isnan(column.numbers[kept]).any() for column in parts.items)
+    if len(empty) and options.empty_rows is None and not parts.ids and any(has_gaps):
         raise InputError(
             f"{table.place(int(empty[0]))} has only empty cells: pass "
             'empty_rows="keep" if that is a transaction with no items, or empty_rows="skip" if it is none'
         )
-    return trimmed
+    columns = [Column(column.name, column.cells.take(kept), typed_by_hand=True) for column in table.columns]
+    return Table(columns, len(kept), lambda row: table.place(int(kept[row])))

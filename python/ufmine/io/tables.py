@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ufmine import _core
 from ufmine.errors import InputError
 from ufmine.io import roles
-from ufmine.io.arrays import Floats, block_rows, from_entries, in_natural_order, item_names
+from ufmine.io.arrays import Floats, Integers, block_rows, from_entries, in_natural_order, item_names
 from ufmine.io.columns import Column, Table, plain_column
 from ufmine.io.frames import SparseColumn
 from ufmine.io.headings import is_unnamed, usual_role
@@ -53,7 +53,7 @@ def _wide(table: Table, parts: roles.Wide, names: list[Any], options: Options) -
             core = from_entries(np.concatenate(rows), ids, np.concatenate(values), (table.rows, len(columns)), "max")
         else:
             _prepare(table, [partial(getattr, column, "numbers") for column in columns])
-            core = _core.Database.from_blocks(_blocks(columns, table.rows), len(columns))
+            core = _core.Database.from_blocks(_blocks(columns, table.rows), (table.rows, len(columns)))
     except _core.BadEntry as bad:
         row, item, _ = bad.args
         column = columns[item]
@@ -89,47 +89,51 @@ def _blocks(columns: list[Column], rows: int) -> Iterator[Floats]:
 
 def _long(table: Table, parts: roles.Long, options: Options) -> Loaded:
     transaction, item, probability = parts
-    views = zip(parts, ["labels", "labels", "numbers"], strict=True)
+    views = [(item, "labels"), (transaction, "labels"), (probability, "numbers")]
     _prepare(table, [partial(getattr, column, view) for column, view in views if column])
     rows = transaction.labels.codes if transaction else np.zeros(table.rows, np.int32)
     codes = item.labels.codes
     values = probability.numbers if probability else np.ones(table.rows)
 
-    def refuse(faulty: Any, column: Column | None, fault: Callable[[int], str]) -> None:
-        if column and faulty.any():
-            row = int(faulty.argmax())
-            raise InputError(f"{table.place(row)}, column {column.name!r}: {fault(row)}")
-
-    def no_probability(row: int) -> str:
-        assert probability
-        certain = "; probability=None takes every item as certain" if probability.holds == "numbers" else ""
-        return probability.fault(row) + certain
-
-    # A row with an id and nothing else is an empty transaction.
-    has_item = codes >= 0
-    refuse(
-        ~has_item & (values != 0) & ~np.isnan(values), item if probability else None, lambda _: "the item is missing"
-    )
-    refuse(has_item & (rows < 0), transaction, lambda _: "the transaction is missing")
-    refuse(has_item & ~((values >= 0) & (values <= 1)), probability, no_probability)
-    if not has_item.all():
-        rows, codes, values = rows[has_item], codes[has_item], values[has_item]
+    entries: Integers | range = range(table.rows)
+    if table.rows and not (codes.min() >= 0 and rows.min() >= 0 and values.min() >= 0 and values.max() <= 1):
+        entries = _rows_with_items(table, parts, rows, values)
+        rows, codes, values = rows[entries], codes[entries], values[entries]
     names, moved = in_natural_order(item.names())
     ids = transaction.labels.values if transaction else None
-    item_ids = moved[codes]
+    item_ids = moved.take(codes)
 
     def second_sighting(row: int, item_id: int) -> str:
         entry = np.flatnonzero((rows == row) & (item_ids == item_id) & (values > 0))[1]
-        return f"{table.place(int(np.flatnonzero(has_item)[entry]))}, item {names[item_id]!r}"
+        return f"{table.place(int(entries[entry]))}, item {names[item_id]!r}"
 
     with explaining(second_sighting):
         core = from_entries(rows, item_ids, values, (1 if ids is None else len(ids), len(names)), options.duplicates)
     notes = ["long table", *(f"{role} {column.name!r}" for role, column in parts._asdict().items() if column)]
     if not probability:
         notes.append("all certain")
-    if merged := np.count_nonzero(values) - core.entry_count:
+    if merged := np.count_nonzero(values != 0) - core.entry_count:
         notes.append(f"{counted(int(merged), 'repeat')} merged by {options.duplicates}")
     return Loaded(core, names, tuple(notes), ids)
+
+
+def _rows_with_items(table: Table, parts: roles.Long, rows: Integers, values: Floats) -> Integers:
+    """The rows that are entries. One with only an id is an empty transaction, and any other gap is an error."""
+    transaction, item, probability = parts
+    has_item = item.labels.codes >= 0
+
+    def refuse(faulty: Any, column: Column, fault: Callable[[int], str]) -> None:
+        if faulty.any():
+            row = int(faulty.argmax())
+            raise InputError(f"{table.place(row)}, column {column.name!r}: {fault(row)}")
+
+    if transaction:
+        refuse(has_item & (rows < 0), transaction, lambda _: "the transaction is missing")
+    if probability:
+        certain = "; probability=None takes every item as certain" if probability.holds == "numbers" else ""
+        refuse(~has_item & (values != 0) & ~np.isnan(values), item, lambda _: "the item is missing")
+        refuse(has_item & ~((values >= 0) & (values <= 1)), probability, lambda row: probability.fault(row) + certain)
+    return np.flatnonzero(has_item)
 
 
 def _list_columns(table: Table, options: Options) -> tuple[Column, Column | None] | None:

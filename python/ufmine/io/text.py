@@ -29,7 +29,7 @@ _PROBABILITY_IN_NAME = re.compile(r"(?:^|[(:=])[01]?\.\d+\)?$")
 
 def from_text(data: bytes, extension: str, options: Options) -> Loaded:
     """Read UTF-8 text. The file's `extension` settles only what its content leaves open."""
-    if b"\n" not in data[: MAX_LINE_BYTES // 64]:
+    if data.find(b"\n", 0, MAX_LINE_BYTES // 64) < 0:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if (start := long_line(data, MAX_LINE_BYTES)) is not None:
         line = data.count(b"\n", 0, start) + 1
