@@ -24,6 +24,7 @@ def from_json_table(data: bytes, fields: dict[str, Any], options: Options) -> Lo
         read = pyarrow.json.read_json(
             pa.BufferReader(data), pyarrow.json.ReadOptions(block_size=block_size(data)), parsing
         )
+        read.validate(full=True)
     except (pa.ArrowException, UnicodeError) as error:
         raise InputError(_first_fault(data) or str(error)) from None
     order = [key for key in fields if key in read.column_names]

@@ -146,6 +146,8 @@ def _from_json(data: bytes, lines: list[str], options: Options) -> Loaded:
 
 def _json_value(line: str) -> object:
     try:
-        return json.loads(line)
+        value = json.loads(line)
+        json.dumps(value, ensure_ascii=False).encode()  # An escape may stand for half a character.
     except (ValueError, RecursionError):
         return None  # The parser will say what is wrong, and where.
+    return value
