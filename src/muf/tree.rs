@@ -179,7 +179,10 @@ impl MufTree {
         };
         let mut next = self[top].first_child;
         std::iter::from_fn(move || {
-            let node = successors(next, |&refused| after(refused)).find(|&node| enter(node))?;
+            let mut node = next?;
+            while !enter(node) {
+                node = after(node)?;
+            }
             next = self[node].first_child.or_else(|| after(node));
             Some(node)
         })

@@ -37,7 +37,11 @@ class PatternQuery(NamedTuple):
 def thresholds(min_support: float | None, query: PatternQuery, tree: TreeOptions) -> dict[str, Any]:
     """The options that chose a result's rows. Those that say nothing are None."""
     return {
-        **({"min_count": query.min_count} if min_support is None else {"min_support": number("min_support", min_support)}),
+        **(
+            {"min_count": query.min_count}
+            if min_support is None
+            else {"min_support": number("min_support", min_support)}
+        ),
         **tree._asdict(),
         "min_len": None if query.min_len == 1 else query.min_len,
         "max_len": query.max_len,
