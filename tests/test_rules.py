@@ -1,3 +1,4 @@
+import pickle
 from itertools import combinations
 
 import numpy as np
@@ -85,7 +86,7 @@ def test_rules_print_as_people_write_them(patients):
 
 
 def test_redundant_rules_are_dropped_on_request():
-    found = ufmine.mine(oracle.database([[1, 1, 1], [1, 0, 1], [0, 1, 0]], "abc"), min_count=1)
+    found = ufmine.mine(oracle.database([[1, 1, 1], [1, 0, 1], [0, 1, 0]], ["a", "b", "c"]), min_count=1)
     kept = confidences(found.rules(min_confidence=1, max_consequent_len=1, redundant="drop"))
     assert {("".join(left), "".join(right)) for left, right in kept} == {("a", "c"), ("c", "a")}
     assert len(found.rules(min_confidence=1, max_consequent_len=1)) == 4
@@ -102,9 +103,10 @@ def test_an_empty_result_has_its_columns_and_says_how_high_the_measures_reach(pa
     assert ufmine.mine(patients, min_count=100).rules().columns == every.columns
 
 
-def test_rules_can_be_ranked(patients):
+def test_rules_can_be_ranked_and_pickled(patients):
     rules = ufmine.mine(patients, min_count=0.1).rules()
     assert rules.ranked("confidence")["confidence"].tolist() == sorted(rules["confidence"], reverse=True)
+    assert pickle.loads(pickle.dumps(rules)) == rules
     with pytest.raises(ufmine.InputError, match="lift, leverage"):
         rules.ranked("lfit")
 
@@ -158,3 +160,28 @@ def test_a_result_may_count_its_own_subsets_and_their_errors_come_through(patien
     elsewhere.count = lambda itemset: 1 / 0
     with pytest.raises(ZeroDivisionError):
         elsewhere.rules()
+
+
+def test_the_command_makes_rules_from_data_and_from_saved_patterns(patients, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    patients.write("data.csv")
+    expected = ufmine.mine("data.csv", min_count=0.1).rules(min_confidence=0.5).ranked("lift")
+    wanted = ["--min-confidence", "50%", "--rank-by", "lift", "-o", "rules.csv"]
+    assert command("rules", "data.csv", "--min-count", 0.1, *wanted).status == 0
+    assert ufmine.read_result("rules.csv") == expected
+
+    command("mine", "data.csv", "--min-count", 0.1, "--min-len", 2, "-o", "found.csv")
+    assert "--database" in command("rules", "found.csv", *wanted).err
+    assert command("rules", "found.csv", "--database", "data.csv", *wanted).status == 0
+    assert confidences(ufmine.read_result("rules.csv")) == pytest.approx(confidences(expected))
+
+    for arguments, advice in [
+        (["data.csv"], "give --min-support"),
+        (["rules.csv"], "holds rules already"),
+        (["found.csv", "--keep", "maximal"], "--keep is for mining data"),
+        (["data.csv", "--min-count", 1, "--database", "data.csv"], "--database is for saved patterns"),
+        (["found.csv", "--database", "data.csv", "-o", "data.csv"], "data.csv"),
+    ]:
+        status, _, message = command("rules", *arguments)
+        assert status == 2
+        assert advice in message

@@ -7,9 +7,10 @@ from types import EllipsisType
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ufmine import _core
+from ufmine.control import Progress
 from ufmine.errors import InputError
 from ufmine.io import arrays
 from ufmine.io.loaded import Duplicates, Layout, Loaded, Options, counted
@@ -110,6 +111,19 @@ class Database:
     def to_csr(self) -> tuple[arrays.Integers, arrays.Integers, arrays.Floats]:
         """Copies of the offsets, item ids and probabilities, as `from_csr` takes them. Ids index `items`."""
         return self._core.to_csr()
+
+    def count(self, itemsets: object, *, threads: int | None = None, progress: Progress = None) -> NDArray[Any]:
+        """The count of each itemset in this database, such as of a result that was mined from other data.
+
+        Args:
+            itemsets: Lists of names, a result of itemsets or of range patterns, or a frame with a column
+                `itemsets`. An item that this database lacks is in no transaction, so its itemsets count 0.
+            threads: As for `mine`.
+            progress: As for `mine`.
+        """
+        from ufmine.counting import count
+
+        return count(self, itemsets, threads, progress)
 
     def write(
         self,

@@ -18,6 +18,7 @@ from ufmine.errors import InputError, LimitError
 
 COMMANDS = {
     "mine": "find the itemsets that occur together",
+    "rules": "find what comes with what, from data or from saved patterns",
     "ranges": "find at which likelihoods items go together",
     "evolve": "find some of those by UF-Evolve, which merges paths of an mUF-tree",
     "info": "say what a file holds, and how it was read",

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_mining_arguments(parser)
+    parser.add_argument(
+        "--intervals", type=flags.fraction, metavar="LEVEL", help="add each count's deviation and interval: 0.95 or 95%%"
+    )
     add_output_arguments(parser)
     add_source_arguments(parser)
     flags.add_control_arguments(parser)
@@ -21,7 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     check_output(args, source_paths(args))
-    show(mine_itemsets(read_source(args), args), args)
+    found = mine_itemsets(read_source(args), args)
+    if args.intervals is not None:
+        found = found.with_intervals(args.intervals, **flags.keywords(args, "threads", "progress"))
+    show(found, args)
 
 
 def add_mining_arguments(parser: ArgumentParser) -> None:
