@@ -54,11 +54,12 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(database: &'a Database, needed: &[ItemId]) -> Self {
+    pub fn new(database: &'a Database, needed: &[ItemId], control: &Control) -> Result<Self> {
         let stats = database.item_stats();
         let mut columns = vec![UNUSED; stats.len()];
         let mut items = Vec::new();
         for item in needed {
+            control.check()?;
             if let Some(column @ &mut UNUSED) = columns.get_mut(item.index()) {
                 *column = 0;
                 items.push(item.index());
@@ -87,7 +88,7 @@ impl<'a> Layout<'a> {
         let block_rows = database.len().div_ceil(blocks).clamp(BLOCK_ROWS.start, BLOCK_ROWS.end);
         let forms = [Form::Rare].into_iter().chain(items.iter().map(|&item| form(item))).collect();
         let row_len = database.entry_count() / database.len().max(1);
-        Self { database, row_len, columns, forms, block_rows: block_rows.next_multiple_of(64) }
+        Ok(Self { database, row_len, columns, forms, block_rows: block_rows.next_multiple_of(64) })
     }
 
     /// The number of columns.

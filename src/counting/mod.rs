@@ -76,7 +76,7 @@ impl<'a> Plan<'a> {
         control: &Control,
     ) -> Result<Self> {
         control.begin(stage, itemsets.len());
-        let layout = Layout::new(database, itemsets.values());
+        let layout = Layout::new(database, itemsets.values(), control)?;
         let (paths, blocks) =
             rayon::join(|| Paths::new(itemsets, &layout, control), || layout.blocks(control));
         Ok(Self { layout, paths: paths?, blocks: blocks? })
