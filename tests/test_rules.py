@@ -100,6 +100,7 @@ def test_an_empty_result_has_its_columns_and_says_how_high_the_measures_reach(pa
     assert none.peaks == pytest.approx((every["confidence"].max(), every["lift"].max(), True))
     assert "confidence reaches 0.819 and lift 1.12" in repr(none)
     assert every.peaks is None
+    assert "no pattern has two items" in repr(ufmine.mine(patients, min_count=2).rules())
     assert ufmine.mine(patients, min_count=100).rules().columns == every.columns
 
 

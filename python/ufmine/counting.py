@@ -65,7 +65,7 @@ def with_intervals(found: _Found, level: float, threads: int | None, progress: P
         std, low, high = _core.spreads(db._core, found._columns["itemsets"], level, control)
     found = copy.copy(found)
     found._columns = found._columns | {"std": std, "low": low, "high": high}
-    found.thresholds = found.thresholds | {"level": level}
+    found.thresholds = found.thresholds | {"intervals": level}
     return found
 
 

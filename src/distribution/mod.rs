@@ -70,7 +70,10 @@ pub fn spreads(
     level: f64,
     control: &Control,
 ) -> Result<Vec<Spread>> {
-    require!(level > 0.0 && level < 1.0, "level must be above 0 and below 1, such as 0.95, not {level}");
+    require!(
+        level > 0.0 && level < 1.0,
+        "the level of intervals must be above 0 and below 1, such as 0.95, not {level}"
+    );
     let outside = (1.0 - level) / 2.0;
     let spread = |chances: &[f64]| {
         let moments = Moments::of(chances);

@@ -1,4 +1,4 @@
-//! Rules, and their measures. The formulas are those that mlxtend documents.
+//! Rules, and their measures, which have mlxtend's names and conventions.
 
 use super::Peaks;
 use crate::Lists;

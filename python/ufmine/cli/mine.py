@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     add_mining_arguments(parser)
     parser.add_argument(
-        "--intervals", type=flags.fraction, metavar="LEVEL", help="add each count's deviation and interval: 0.95 or 95%%"
+        "--intervals",
+        type=flags.fraction,
+        metavar="LEVEL",
+        help="add each count's deviation and interval: 0.95 or 95%%",
     )
     add_output_arguments(parser)
     add_source_arguments(parser)

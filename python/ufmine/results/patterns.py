@@ -78,6 +78,7 @@ class Patterns(Result):
             database=self.database,
         )
         rules.peaks = Peaks(*peaks) if peaks else None
+        rules._had_splits = bool(peaks or len(rules))
         return rules
 
     def _count_subsets(self, itemsets: ItemLists, control: _core.Control) -> NDArray[np.float64]:

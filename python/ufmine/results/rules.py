@@ -30,6 +30,7 @@ class Rules(Result):
 
     noun = "rule"
     peaks: Peaks | None = None
+    _had_splits = True
     _shown = ("support", "confidence", "lift")
 
     def ranked(self, by: str = "lift") -> Self:
@@ -44,7 +45,7 @@ class Rules(Result):
 
     def _remark(self) -> str:
         if self.peaks is None:
-            return ""
+            return "" if self._had_splits else "no pattern has two items"
         confidence, lift, is_exact = self.peaks
         return f"confidence reaches {_floor(confidence)} and lift {'' if is_exact else 'at least '}{_floor(lift)}"
 
