@@ -73,3 +73,10 @@ def test_count_says_what_it_takes(patients):
     for wrong in (["fever", "cough"], "fever", [0, 1], ufmine.mine(patients, min_count=1).rules()):
         with pytest.raises(ufmine.InputError, match="count takes"):
             patients.count(wrong)
+
+
+def test_the_command_adds_intervals(patients, command, tmp_path):
+    patients.write(tmp_path / "data.csv")
+    header, first, *_ = command("mine", tmp_path / "data.csv", "--min-count", 1, "--intervals", "80%").out.splitlines()
+    assert header.endswith("count,std,low,high")
+    assert first.endswith(",1,2")

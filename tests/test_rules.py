@@ -186,3 +186,10 @@ def test_the_command_makes_rules_from_data_and_from_saved_patterns(patients, com
         status, _, message = command("rules", *arguments)
         assert status == 2
         assert advice in message
+
+
+def test_a_maximal_itemset_of_seventy_items_is_refused_unless_its_consequents_are_short():
+    found = ufmine.mine(oracle.database(np.ones((3, 70))), min_count=3, keep="maximal")
+    with pytest.raises(ufmine.LimitError, match="max_consequent_len"):
+        found.rules(min_confidence=0.9)
+    assert len(found.rules(min_confidence=0.9, max_consequent_len=1)) == 70
