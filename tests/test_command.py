@@ -5,6 +5,7 @@ import pty
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import ufmine
@@ -136,6 +137,12 @@ def test_a_closed_pipe_ends_quietly(many):
         assert run.stdout.readline() == b"support,itemsets,count\n"
         run.stdout.close()
         assert (run.stderr.read(), run.wait()) == (b"", 0)
+
+
+def test_a_full_disk_behind_standard_output_is_one_line(scores):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*UFMINE, "mine", scores, "--top-k", "1"], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (2, b"ufmine: No space left on device\n")
 
 
 def test_ctrl_c_ends_quietly(many):

@@ -249,6 +249,8 @@ def test_a_format_that_cannot_hold_the_result_is_refused(tmp_path):
         found.write(tmp_path / "out.docx")
     with pytest.raises(ufmine.InputError, match="format must be one of"):
         found.write(tmp_path / "out.csv", format="xml")
+    with pytest.raises(ufmine.InputError, match="two items would both be written as '7'"):
+        ufmine.mine(oracle.database([[1, 1]], [7, "7"]), min_count=1).write(tmp_path / "out.parquet")
     with pytest.raises(ufmine.InputError, match="holds only itemsets and their counts"):
         found.rules().write(tmp_path / "out.txt")
     assert not list(tmp_path.iterdir())

@@ -54,9 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. Without `argv`, this process is the command."""
     if argv is None:
         argv = sys.argv[1:]
-        sys.meta_path.insert(0, _NoPandas())
-        os.environ["MPLBACKEND"] = "agg"
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin beside the search.
+        _take_over_process()
     args = argparse.Namespace(keywords=())
     try:
         parser = _parser(argv[0] if argv else None)
@@ -69,14 +67,23 @@ def main(argv: Sequence[str] | None = None) -> int:
             args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
-        _drop_unwritten_output()
         return 0
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except (argparse.ArgumentError, InputError, LimitError, ImportError, MemoryError, OSError) as error:
         print(f"ufmine: {describe(error, args.keywords)}", file=sys.stderr)
         return 2
+    finally:
+        _settle_output()
     return 0
+
+
+def _take_over_process() -> None:
+    sys.meta_path.insert(0, _NoPandas())
+    os.environ["MPLBACKEND"] = "agg"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin beside the search.
+    # Buffered even under PYTHONUNBUFFERED, where a write to a full disk can end short without an error.
+    sys.stdout = os.fdopen(1, "w", encoding=sys.stdout.encoding, errors="backslashreplace", closefd=False)
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
@@ -94,6 +101,9 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def _drop_unwritten_output() -> None:
-    """Python flushes standard output as it exits, and would complain of the closed pipe."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _settle_output() -> None:
+    """Drop what cannot be written, or Python would try again as it exits, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

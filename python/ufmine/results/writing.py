@@ -5,6 +5,7 @@ joins them, a batch of rows at a time on each core.
 """
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import BinaryIO, NamedTuple
@@ -37,6 +38,10 @@ class _Layout(NamedTuple):
 def write(result: Result, file: BinaryIO, format: Format) -> None:
     """Write a result to an open file."""
     names = _stored_names(result)
+    # Only CSV, TSV and JSON Lines tell the integer 7 from the text "7".
+    spelled = Counter(map(str, names.values()) if format in ("parquet", "spmf") else names.values())
+    if len(spelled) < len(names):
+        raise InputError(f"two items would both be written as {spelled.most_common(1)[0][0]!r}; rename one")
     if format == "parquet":
         _write_parquet(result, names, file)
         return
