@@ -27,7 +27,7 @@ def database(matrix, items=None):
     matrix = np.asarray(matrix, float)
     rows, columns = np.nonzero(matrix)
     offsets = np.searchsorted(rows, np.arange(len(matrix) + 1))
-    names = range(matrix.shape[1]) if items is None else items
+    names = range(matrix.shape[1]) if items is None else list(items)
     return ufmine.Database.from_csr(offsets, columns, matrix[rows, columns], items=names)
 
 
