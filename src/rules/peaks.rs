@@ -30,9 +30,9 @@ pub fn peaks<L: Element>(
 ) -> Result<Option<Peaks>> {
     // Lift is the same in both directions, so the shorter side will do as the consequent.
     let needed = |len: usize| longest.min(len / 2);
-    let splits = subsets.sets.iter().take(patterns).map(|set| consequents(set.len(), needed(set.len())));
+    let mut splits = subsets.sets.iter().take(patterns).map(|set| consequents(set.len(), needed(set.len())));
     let is_affordable =
-        splits.scan(0.0, |sum, more| Some(*sum += more).map(|()| *sum)).all(|sum| sum <= MOST_SPLITS);
+        splits.try_fold(0.0, |sum, more| Some(sum + more).filter(|&sum| sum <= MOST_SPLITS)).is_some();
     let nothing = Peaks { confidence: 0.0, lift: 0.0, is_exact: is_affordable };
     let higher = |a: Peaks, b: Peaks| Peaks {
         confidence: a.confidence.max(b.confidence),
