@@ -1,6 +1,6 @@
 """Mutates small files of every text layout and reads them. Anything but a database or an InputError is a fault.
 
-    python fuzz/files.py SECONDS [SEED]
+python fuzz/files.py SECONDS [SEED]
 """
 
 import io
@@ -25,7 +25,18 @@ SEEDS = [
     '{"id": 1, "item": "a", "p": 0.5}\n{"id": 2, "item": "b", "p": 1}\n',
     '{"id": 1, "items": ["a"], "p": [0.5]}\n{"id": 2, "items": [], "p": []}\n',
 ]
-PIECES = [*',;\t| "#%@():{}[]\'\n\r01é\u00a0\u2028', "\r\n", "0.5", "id", "item", "p", "null", "inf", "sep=;\n", "\\ud800"]
+PIECES = [
+    *",;\t| \"#%@():{}[]'\n\r01é\u00a0\u2028",
+    "\r\n",
+    "0.5",
+    "id",
+    "item",
+    "p",
+    "null",
+    "inf",
+    "sep=;\n",
+    "\\ud800",
+]
 OPTIONS = [
     *[{}] * 8,
     *({"layout": layout} for layout in ("wide", "long", "baskets")),

@@ -110,31 +110,25 @@ impl Database {
         let rows = offsets.len() - 1;
         check_size(rows, item_count)?;
 
-        let mut stats = vec![ItemStats::default(); item_count];
-        let mut tidied = Vec::new();
-        let (mut start, mut kept) = (0, 0);
-        for row in 0..rows {
-            let span = start..offsets[row + 1];
-            let given = Row { items: &items[span.clone()], probabilities: &probabilities[span.clone()] };
-            let first = kept;
-            if kept == start && is_tidy(given, item_count) {
-                kept = span.end;
-            } else {
+        if !is_tidy(&offsets, &items, &probabilities, item_count) {
+            let mut tidied = Vec::new();
+            let (mut start, mut kept) = (0, 0);
+            for row in 0..rows {
+                let span = start..offsets[row + 1];
+                let given = Row { items: &items[span.clone()], probabilities: &probabilities[span.clone()] };
                 tidy(given, row, item_count, duplicates, &mut tidied)?;
                 for &(item, probability) in &tidied {
                     (items[kept], probabilities[kept]) = (item, probability);
                     kept += 1;
                 }
+                (start, offsets[row + 1]) = (span.end, kept);
             }
-            for (item, &probability) in items[first..kept].iter().zip(&probabilities[first..kept]) {
-                stats[item.index()].add(probability);
-            }
-            (start, offsets[row + 1]) = (span.end, kept);
+            items.truncate(kept);
+            probabilities.truncate(kept);
         }
-        items.truncate(kept);
         items.shrink_to_fit();
-        probabilities.truncate(kept);
         probabilities.shrink_to_fit();
+        let stats = item_stats(&items, &probabilities, item_count);
         Ok(Self { items: Lists::from_parts(offsets, items), probabilities, stats })
     }
 
@@ -217,14 +211,23 @@ impl Database {
     }
 }
 
-impl ItemStats {
-    #[inline]
-    fn add(&mut self, probability: f64) {
-        self.count += probability;
-        self.max = if probability > self.max { probability } else { self.max };
-        self.rows += 1;
-        self.uncertain_rows += u32::from(probability < 1.0);
+fn item_stats(items: &[ItemId], probabilities: &[f64], item_count: usize) -> Vec<ItemStats> {
+    if probabilities.chunks(1024).all(|chunk| chunk.iter().fold(true, |certain, &p| certain & (p == 1.0))) {
+        let mut rows = vec![0_u32; item_count];
+        items.iter().for_each(|item| rows[item.index()] += 1);
+        let certain =
+            |rows: u32| ItemStats { count: rows.into(), max: rows.min(1).into(), rows, uncertain_rows: 0 };
+        return rows.into_iter().map(certain).collect();
     }
+    let mut all = vec![ItemStats::default(); item_count];
+    for (item, &probability) in items.iter().zip(probabilities) {
+        let stats = &mut all[item.index()];
+        stats.count += probability;
+        stats.max = if probability > stats.max { probability } else { stats.max };
+        stats.rows += 1;
+        stats.uncertain_rows += u32::from(probability < 1.0);
+    }
+    all
 }
 
 fn check_size(rows: usize, items: usize) -> Result<()> {
@@ -233,11 +236,14 @@ fn check_size(rows: usize, items: usize) -> Result<()> {
     Ok(())
 }
 
-/// Whether a row keeps the invariant as it is. The folds have no early exit, so that they vectorise.
-fn is_tidy(row: Row<'_>, item_count: usize) -> bool {
-    row.items.last().is_none_or(|last| last.index() < item_count)
-        && row.items.windows(2).fold(true, |rising, pair| rising & (pair[0] < pair[1]))
-        && row.probabilities.iter().fold(true, |valid, &p| valid & (p > 0.0) & (p <= 1.0))
+/// Whether the rows keep the invariant as they are: the items may fail to rise only where a row starts. The
+/// loops run over all rows at once and have no early exit, so that they vectorise.
+fn is_tidy(offsets: &[usize], items: &[ItemId], probabilities: &[f64], item_count: usize) -> bool {
+    let falls = items.windows(2).filter(|pair| pair[0] >= pair[1]).count();
+    let later_rows = offsets.windows(2).filter(|ends| 0 < ends[0] && ends[0] < ends[1]);
+    falls == later_rows.filter(|ends| items[ends[0] - 1] >= items[ends[0]]).count()
+        && items.iter().fold(true, |known, item| known & (item.0 < item_count as u32))
+        && probabilities.iter().fold(true, |valid, &p| valid & (p > 0.0) & (p <= 1.0))
 }
 
 /// Checks a row, and puts its entries into `tidied`: sorted, without zeros, and with repeats merged.

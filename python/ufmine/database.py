@@ -164,9 +164,9 @@ class Database:
         # The other's items take the ids that they have here, and one spare id if they are unknown here.
         ids, spare = self._names._ids, len(self._names)
         moved = np.array([ids.get(name, spare) for name in other._names.values], np.uint32)
-        offsets, theirs, probabilities = other.to_csr()
-        renumbered = _core.Database(np.asarray(offsets, np.int64), moved[theirs], probabilities, spare + 1, "max")
-        return all(map(np.array_equal, self.to_csr(), renumbered.to_csr()))
+        offsets, items, probabilities = other._core.to_csr()
+        renumbered = _core.Database(offsets, moved[items], probabilities, spare + 1, "max")
+        return all(np.array_equal(own, theirs) for own, theirs in zip(self.to_csr(), renumbered.to_csr(), strict=True))
 
     def __hash__(self) -> int:
         return hash((len(self), self._core.entry_count))
@@ -197,7 +197,7 @@ def as_database(data: object) -> Database:
     raise TypeError(f"expected a Database, a path, a frame, a matrix or records, not {type(data).__name__}")
 
 
-def as_names(given: Iterable[Hashable] | str) -> list[Hashable]:
+def as_names(given: object) -> list[Any]:
     """The value of an option that takes one name or several."""
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 

@@ -28,7 +28,7 @@ class Names:
             return number_array(self.values)
         return text_array([str(name) for name in self.values])
 
-    def ids(self, option: str, names: Iterable[Hashable] | Hashable) -> list[int]:
+    def ids(self, option: str, names: Any) -> list[int]:
         """The ids of the names given in an option. A name that the data lack is an error."""
         several = isinstance(names, Iterable) and not isinstance(names, str)
         return [self._id(option, name) for name in (names if several else [names])]

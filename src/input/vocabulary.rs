@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::ItemId;
 
 /// Integers below this index a table directly.
-const SMALL_INTEGERS: i64 = 1 << 20;
+const SMALL_INTEGERS: i64 = 1 << 16;
 const UNSEEN: ItemId = ItemId(u32::MAX);
 
 /// What an item is called.

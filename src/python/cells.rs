@@ -63,8 +63,8 @@ fn cell_labels<'py>(py: Python<'py>, chunks: Chunks<'py>) -> PyResult<(Array<'py
     let mut codes: HashMap<&str, i32> = [("", -1)].into_iter().collect();
     let (mut firsts, mut row, mut last) = (Vec::new(), 0, ("", -1));
     let labels = map_cells(py, &chunks, |cell| {
-        // Ids come in runs.
-        if cell != last.0 {
+        // Ids come in runs. Items seldom do, and their last bytes show that sooner.
+        if cell.as_bytes().last() != last.0.as_bytes().last() || cell != last.0 {
             let code = codes.get(cell).copied().unwrap_or_else(|| {
                 *codes.entry(cell.trim()).or_insert_with(|| {
                     firsts.push(row);

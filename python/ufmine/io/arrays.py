@@ -42,7 +42,7 @@ def from_csr(
         raise InputError(f"item id {highest} is past the limit of {_core.MAX_ITEMS:,} items")
     names = item_names(range(highest + 1) if items is None else items)
     with explaining(lambda row, item: f"row {row}, item {names[item]!r}"):
-        arrays = np.require(starts, np.int64, "CA"), unsigned(ids), np.require(values, np.float64, "CA")
+        arrays = np.require(starts, np.int64, ["C", "A"]), unsigned(ids), np.require(values, np.float64, ["C", "A"])
         return Loaded(_core.Database(*arrays, len(names), duplicates), names)
 
 
@@ -75,7 +75,7 @@ def from_entries(
     rows: Integers, item_ids: Integers, values: NDArray[Any], shape: tuple[int, int], duplicates: Duplicates
 ) -> _core.Database:
     """From entries in any order."""
-    probabilities = np.require(values, np.float64, "CA")
+    probabilities = np.require(values, np.float64, ["C", "A"])
     return _core.Database.from_entries(unsigned(rows), unsigned(item_ids), probabilities, shape, duplicates)
 
 
@@ -94,7 +94,7 @@ def block_rows(columns: int, *, least: int) -> int:
 
 def unsigned(ids: Integers) -> NDArray[np.uint32]:
     """Ids that are known to fit, as the core takes them."""
-    return np.require(ids.view(np.uint32) if ids.dtype == np.int32 else ids, np.uint32, "CA")
+    return np.require(ids.view(np.uint32) if ids.dtype == np.int32 else ids, np.uint32, ["C", "A"])
 
 
 def item_names(items: Iterable[Hashable]) -> list[Any]:

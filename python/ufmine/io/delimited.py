@@ -234,11 +234,11 @@ def _split(data: bytes, start: int, separator: str, width: int) -> pa.Table:
 
 
 def _without_empty_rows(table: Table, options: Options) -> Table:
-    """A row of empty cells is no transaction, but it may be if a wide table writes absent items that way and has no ids."""
+    """A row of empty cells is no transaction, but may be one in a wide table with other gaps and no ids."""
     parts = roles.assign(table, options)
     if isinstance(parts, roles.Long) or options.empty_rows == "keep":
         return table
-    empty = np.flatnonzero(np.isnan(parts.items[0].numbers)) if parts.items else []
+    empty = np.flatnonzero(np.isnan(parts.items[0].numbers)) if parts.items else np.arange(0)
     for column in table.columns:
         if not len(empty):
             return table

@@ -80,7 +80,9 @@ def _is_id(column: Column, *, is_first: bool) -> bool:
     if column.holds == "text":
         return True
     numbers = np.sort(column.numbers[np.isfinite(column.numbers)])
-    return bool(numbers.max(initial=0) > 1 and (numbers == np.floor(numbers)).all() and (numbers[1:] != numbers[:-1]).all())
+    return bool(
+        numbers.max(initial=0) > 1 and (numbers == np.floor(numbers)).all() and (numbers[1:] != numbers[:-1]).all()
+    )
 
 
 def _long(columns: list[Column], named: dict[str, Column], options: Options, *, insist: bool) -> Long | None:

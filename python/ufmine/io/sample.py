@@ -29,6 +29,6 @@ def long_line(data: bytes, limit: int) -> int | None:
 def block_size(data: bytes) -> int:
     """A size of block for pyarrow that holds many lines, and always the longest."""
     size = 1 << 20
-    while size < 2 * MAX_LINE_BYTES and long_line(data, size // 256) is not None:
+    while size < 2 * MAX_LINE_BYTES and long_line(data, size // 32) is not None:
         size *= 2
     return size

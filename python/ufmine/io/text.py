@@ -87,7 +87,7 @@ def stray_name(names: list[Any], layout: str) -> str | None:
     """A name among certain items that shows a line to be broken, or to be in another format."""
     if layout not in ("fimi", "baskets") or not names or not isinstance(names[0], str):
         return None
-    words = [name for name in names if not name.lstrip("-").isdecimal()]
+    words: list[str] = [name for name in names if not name.lstrip("-").isdecimal()]
     if layout == "fimi" and 0 < _NUMBERS_FOR_EACH_WORD * len(words) < len(names):
         return words[0]
     return next(filter(_PROBABILITY_IN_NAME.search, words), None)
