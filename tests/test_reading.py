@@ -244,7 +244,7 @@ def test_no_type_is_guessed_from_the_first_rows(read):
         ("", "a.csv", "no transaction"),
         ("inf\n", "a.csv", "line 1, column 0: inf is not"),
         ('{"id": 1, "item": "a\\ud800"}\n', "a.jsonl", "line 1"),
-        ('{"id": 1, "item": "a"}\n{"id": 1, "item": "\\udc00"}\n', "a.jsonl", "UTF8|surrogate"),
+        ('{"id": 1, "item": "a"}\n{"id": 1, "item": "\\udc00"}\n', "a.jsonl", "line 2: .*surrogate"),
         ("id,item,p\n1,Sjögren,1\n".encode("cp1252"), "a.csv", "line 2: the text is not UTF-8; .*encoding="),
         (LONG.encode("utf-16"), "a.csv", "encoding="),
         (LONG.encode("utf-16-le"), "a.csv", "encoding="),

@@ -48,6 +48,7 @@ def _first_fault(data: bytes) -> str | None:
     for number, line in _lines(data):
         try:
             row = json.loads(line, parse_int=float)
+            json.dumps(row, ensure_ascii=False).encode()  # An escape may stand for half a character.
         except (ValueError, RecursionError) as error:
             return f"line {number}: {re.sub(r': line 1 ', ' at ', str(error))}"
         if not isinstance(row, dict):
