@@ -16,7 +16,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import ufmine
 
 MEMORY_CAP = 2 << 30
