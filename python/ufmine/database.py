@@ -166,7 +166,12 @@ class Database:
         moved = np.array([ids.get(name, spare) for name in other._names.values], np.uint32)
         offsets, items, probabilities = other._core.to_csr()
         renumbered = _core.Database(offsets, moved[items], probabilities, spare + 1, "max")
-        return all(np.array_equal(own, theirs) for own, theirs in zip(self.to_csr(), renumbered.to_csr(), strict=True))
+        own, theirs = self.to_csr(), renumbered.to_csr()
+        return (
+            np.array_equal(own[0], theirs[0])
+            and np.array_equal(own[1], theirs[1])
+            and np.array_equal(own[2], theirs[2])
+        )
 
     def __hash__(self) -> int:
         return hash((len(self), self._core.entry_count))
