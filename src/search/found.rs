@@ -57,7 +57,7 @@ impl Found {
 
     /// A chain's items, from the last to the first.
     #[inline]
-    pub fn items(&self, chain: Chain) -> impl Iterator<Item = ItemId> {
+    pub fn items(&self, chain: Chain) -> impl ExactSizeIterator<Item = ItemId> {
         let mut link = chain.last;
         (0..chain.len).map(move |_| {
             let item;
@@ -107,9 +107,11 @@ impl Members {
 }
 
 /// The binomial coefficient, or `usize::MAX` if it is larger.
+#[inline]
 pub fn choose(from: usize, take: usize) -> usize {
-    let mut ways: usize = 1;
-    for step in 0..take.min(from - take) {
+    let take = take.min(from - take);
+    let mut ways = if take == 0 { 1 } else { from };
+    for step in 1..take {
         let Some(product) = ways.checked_mul(from - step) else { return usize::MAX };
         ways = product / (step + 1);
     }

@@ -9,6 +9,7 @@ mod root;
 mod source;
 mod sparse;
 mod spell;
+mod speller;
 mod table;
 mod top_k;
 mod walk;

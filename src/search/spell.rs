@@ -3,16 +3,19 @@
 //! Only families are sorted by count. Itemsets are compared only within a *tie*: the families of one count.
 
 use std::cmp::Reverse;
+use std::mem::take;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::Harvest;
 use super::found::{Family, choose};
+use super::speller::Speller;
 use crate::sorting::sort_by;
 use crate::{Control, ItemId, Itemsets, Lists, Result};
 
-/// The itemsets that one task spells out.
-const TASK_ITEMSETS: usize = 4096;
+/// The most families that one task spells out, unless more tie.
+const TASK_FAMILIES: usize = 4096;
 
 /// A family, with the task that found it.
 type Located = (Family, u32);
@@ -25,6 +28,25 @@ struct Part<'a> {
     items: &'a mut [ItemId],
     /// Where `items` starts in the result.
     start: usize,
+    longest: usize,
+}
+
+/// How much of the result some families make up.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    families: usize,
+    itemsets: usize,
+    items: usize,
+    longest: usize,
+}
+
+impl Size {
+    fn add(&mut self, more: Self) {
+        self.families += more.families;
+        self.itemsets += more.itemsets;
+        self.items += more.items;
+        self.longest = self.longest.max(more.longest);
+    }
 }
 
 impl Harvest {
@@ -33,94 +55,98 @@ impl Harvest {
         control.begin("Sorting", 0);
         let mut families = Vec::with_capacity(self.found.iter().map(|found| found.families.len()).sum());
         for (task, found) in (0..).zip(&mut self.found) {
-            families.extend(std::mem::take(&mut found.families).into_iter().map(|family| (family, task)));
+            families.extend(take(&mut found.families).into_iter().map(|family| (family, task)));
             control.check()?;
         }
         sort_by(&mut families, &|a: &Located, b: &Located| b.0.count.total_cmp(&a.0.count), control)?;
 
-        // The families, itemsets and items of each part.
-        let mut sizes = vec![[0; 3]];
+        let size_of = |families: &[Located], room: usize| {
+            let (mut size, mut by_length) = (Size::default(), Vec::new());
+            ties(families).for_each(|tie| size.add(self.size(tie, room - size.itemsets, &mut by_length)));
+            control.check().map(|()| size)
+        };
+        let shares = shares(&families);
+        let mut sizes = shares.par_iter().map(|share| size_of(share, most)).collect::<Result<Vec<_>>>()?;
         let mut room = most;
-        for tie in ties(&families) {
-            let (itemsets, items) = self.size(tie, room);
-            room -= itemsets;
-            let part = sizes.last_mut().expect("there is always a part");
-            *part = [part[0] + tie.len(), part[1] + itemsets, part[2] + items];
-            if room == 0 {
-                break;
-            } else if part[1] >= TASK_ITEMSETS {
-                sizes.push([0; 3]);
-                control.check()?;
+        for (size, share) in sizes.iter_mut().zip(shares) {
+            if size.itemsets > room {
+                *size = size_of(if room > 0 { share } else { &[] }, room)?;
             }
+            room -= size.itemsets;
         }
 
         let mut counts = vec![0.0; most - room];
         let mut offsets = vec![0; counts.len() + 1];
-        let mut items: Vec<ItemId> = bytemuck::zeroed_vec(sizes.iter().map(|size| size[2]).sum());
+        let mut items: Vec<ItemId> = bytemuck::zeroed_vec(sizes.iter().map(|size| size.items).sum());
         let mut rest = Part {
             families: &families,
             counts: &mut counts,
             ends: &mut offsets[1..],
             items: &mut items,
             start: 0,
+            longest: 0,
         };
         let parts: Vec<Part<'_>> = sizes.into_iter().map(|size| rest.split_off(size)).collect();
         parts.into_par_iter().with_max_len(1).try_for_each(|part| self.fill(part, control))?;
         Ok(Itemsets { items: Lists::from_parts(offsets, items), counts, probabilities: None })
     }
 
-    /// The itemsets and the items in a tie, of which at most `room` itemsets are wanted.
-    fn size(&self, tie: &[Located], room: usize) -> (usize, usize) {
-        let (mut itemsets, mut items) = (0, 0);
-        for length in self.lengths(tie) {
-            let layer = self
-                .layer(tie, length)
-                .map(|(family, _)| choose(family.perfect.len(), length - family.base.len()));
-            let taken = layer.fold(0, usize::saturating_add).min(room - itemsets);
-            (itemsets, items) = (itemsets + taken, items + taken * length);
+    /// The lengths of a family's members.
+    #[inline]
+    fn lengths(&self, family: &Family) -> Range<usize> {
+        let lengths = self.members.lengths(family.base.len(), family.perfect.len());
+        *lengths.start()..lengths.end() + 1
+    }
+
+    /// The size of a tie, of which at most `room` itemsets are wanted. `by_length` is all 0, and stays so.
+    #[inline]
+    fn size(&self, tie: &[Located], room: usize, by_length: &mut Vec<usize>) -> Size {
+        let (mut shortest, mut end) = (usize::MAX, 0);
+        for (family, _) in tie {
+            let lengths = self.lengths(family);
+            (shortest, end) = (shortest.min(lengths.start), end.max(lengths.end));
+            by_length.resize(by_length.len().max(end), 0);
+            for length in lengths {
+                let members = choose(family.perfect.len(), length - family.base.len());
+                by_length[length] = by_length[length].saturating_add(members);
+            }
         }
-        (itemsets, items)
-    }
-
-    /// All lengths from the shortest to the longest in a tie.
-    #[inline]
-    fn lengths(&self, tie: &[Located]) -> std::ops::Range<usize> {
-        let each =
-            tie.iter().map(|(family, _)| self.members.lengths(family.base.len(), family.perfect.len()));
-        let (least, most) =
-            each.fold((usize::MAX, 0), |(least, most), own| (least.min(*own.start()), most.max(*own.end())));
-        least..most + 1
-    }
-
-    /// The families of a tie that have members of one length.
-    #[inline]
-    fn layer<'a>(&self, tie: &'a [Located], length: usize) -> impl Iterator<Item = &'a Located> + Clone {
-        tie.iter().filter(move |(family, _)| {
-            self.members.lengths(family.base.len(), family.perfect.len()).contains(&length)
-        })
+        let mut size = Size { families: tie.len(), ..Size::default() };
+        for (length, members) in (shortest..).zip(&mut by_length[shortest..end]) {
+            let taken = take(members).min(room - size.itemsets);
+            size.itemsets += taken;
+            size.items += taken * length;
+            size.longest = if taken > 0 { length } else { size.longest };
+        }
+        size
     }
 
     fn fill(&self, part: Part<'_>, control: &Control) -> Result<()> {
-        let (mut speller, mut unsorted, mut order) = (Speller::default(), Vec::new(), Vec::new());
+        let (mut speller, mut order) = (Speller::default(), Vec::new());
+        // The itemsets of a tie, end to end, by their length.
+        let mut layers = vec![Vec::new(); part.longest + 1];
         let (mut row, mut written) = (0, 0);
         for tie in ties(part.families) {
-            for length in self.lengths(tie) {
-                let room = part.counts.len() - row;
-                let mut families = 0;
-                unsorted.clear();
-                for &(family, task) in self.layer(tie, length).filter(|_| room > 0) {
-                    let found = &self.found[task as usize];
-                    speller.load(found.items(family.base), found.items(family.perfect));
-                    speller.spell(length, room, &mut unsorted, control)?;
-                    families += 1;
+            let (mut shortest, mut end) = (usize::MAX, 0);
+            for (family, task) in tie {
+                let (found, lengths) = (&self.found[*task as usize], self.lengths(family));
+                let lengths = lengths.start.min(layers.len())..lengths.end.min(layers.len());
+                (shortest, end) = (shortest.min(lengths.start), end.max(lengths.end));
+                speller.load(found.items(family.base), found.items(family.perfect));
+                let mut room = part.counts.len() - row;
+                for length in lengths {
+                    room -= speller.spell(length, room, &mut layers[length], control)?;
                 }
-                let itemsets = room.min(unsorted.len() / length);
+            }
+            for (length, layer) in (shortest..).zip(&mut layers[shortest..end]) {
+                let itemsets = (part.counts.len() - row).min(layer.len() / length);
                 let into = &mut part.items[written..][..itemsets * length];
-                if families > 1 {
-                    self.sort_into(&unsorted, length, &mut order, into, control)?;
+                if tie.len() > 1 && layer.len() > length {
+                    self.sort_into(layer, length, &mut order, into, control)?;
                 } else {
-                    into.copy_from_slice(&unsorted);
+                    into.copy_from_slice(&layer[..into.len()]);
                 }
+                layer.clear();
                 for _ in 0..itemsets {
                     written += length;
                     (part.counts[row], part.ends[row]) = (tie[0].0.count, part.start + written);
@@ -168,12 +194,24 @@ impl Harvest {
     }
 }
 
+/// Cuts sorted families into shares for tasks, between ties.
+fn shares(mut families: &[Located]) -> Vec<&[Located]> {
+    let (len, mut shares) = ((families.len() / 64).clamp(16, TASK_FAMILIES), Vec::new());
+    while let Some((last, _)) = families.get(len - 1).or(families.last()) {
+        let (share, rest) =
+            families.split_at(families.partition_point(|(family, _)| family.count >= last.count));
+        shares.push(share);
+        families = rest;
+    }
+    shares
+}
+
 fn ties(families: &[Located]) -> impl Iterator<Item = &[Located]> {
     families.chunk_by(|a, b| a.0.count == b.0.count)
 }
 
 impl<'a> Part<'a> {
-    fn split_off(&mut self, [families, itemsets, items]: [usize; 3]) -> Self {
+    fn split_off(&mut self, Size { families, itemsets, items, longest }: Size) -> Self {
         const FITS: &str = "the arrays were sized for all parts";
         self.start += items;
         Self {
@@ -182,54 +220,7 @@ impl<'a> Part<'a> {
             ends: self.ends.split_off_mut(..itemsets).expect(FITS),
             items: self.items.split_off_mut(..items).expect(FITS),
             start: self.start - items,
+            longest,
         }
-    }
-}
-
-/// Lists the members of one family in order.
-#[derive(Default)]
-struct Speller {
-    base: Vec<ItemId>,
-    perfect: Vec<ItemId>,
-    chosen: Vec<usize>,
-}
-
-impl Speller {
-    #[inline]
-    fn load(&mut self, base: impl Iterator<Item = ItemId>, perfect: impl Iterator<Item = ItemId>) {
-        self.base.clear();
-        self.base.extend(base);
-        self.base.sort_unstable();
-        self.perfect.clear();
-        self.perfect.extend(perfect);
-        self.perfect.sort_unstable();
-    }
-
-    /// Appends the first `most` members of a length.
-    #[inline]
-    fn spell(&mut self, length: usize, most: usize, out: &mut Vec<ItemId>, control: &Control) -> Result<()> {
-        let Self { base, perfect, chosen } = self;
-        let take = length - base.len();
-        if take == 0 {
-            out.extend_from_slice(base);
-            return control.check();
-        }
-        chosen.clear();
-        chosen.extend(0..take);
-        for _ in 0..most {
-            control.check()?;
-            let mut from_base = base.iter().copied().peekable();
-            for &at in chosen.iter() {
-                out.extend(std::iter::from_fn(|| from_base.next_if(|&item| item < perfect[at])));
-                out.push(perfect[at]);
-            }
-            out.extend(from_base);
-            let Some(movable) = (0..take).rfind(|&slot| chosen[slot] + take - slot < perfect.len()) else {
-                break;
-            };
-            let next = chosen[movable] + 1;
-            chosen[movable..].iter_mut().zip(next..).for_each(|(slot, at)| *slot = at);
-        }
-        Ok(())
     }
 }

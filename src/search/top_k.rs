@@ -20,6 +20,8 @@ use crate::{Result, Threshold};
 const SAMPLING: u64 = 16;
 /// With fewer rows a sample would be mostly noise.
 const LEAST_ROWS_TO_SAMPLE: usize = 8192;
+/// A lower count in a sample says little about the whole.
+const LEAST_SAMPLED_COUNT: f64 = 2.0;
 
 /// The best counts so far.
 pub struct Leaders {
@@ -81,8 +83,7 @@ impl Job<'_> {
                 None => return Ok((harvest, Some(leaders.threshold().value()))),
                 Some(_) if floor <= least.value() => return Ok((harvest, None)),
                 Some(found) => {
-                    // While the result hardly grows, take longer steps.
-                    step = if found <= found_before + found_before / 4 { step * step } else { step };
+                    step = next_step(step, found_before, found, k);
                     (floor, found_before) = (floor * step, found);
                 }
             }
@@ -108,9 +109,16 @@ impl Job<'_> {
             }
             return Ok((sample_least.value() * scale, 0.7));
         }
-        Ok((counts.get(k / 64).or(counts.last()).copied().unwrap_or(0.0), 0.7))
+        Ok((counts.get(k / 64).or(counts.last()).copied().unwrap_or(0.0), 0.8))
     }
 }
 
-/// A lower count in a sample says little about the whole.
-const LEAST_SAMPLED_COUNT: f64 = 2.0;
+/// The factor by which to lower a floor, given what the last such step did to the number of itemsets.
+fn next_step(step: f64, found_before: usize, found: usize, k: usize) -> f64 {
+    if found_before == 0 && found > 0 {
+        return step;
+    }
+    let growth = (found as f64 / found_before as f64).max(1.0);
+    let wanted_growth = (1.25 * k as f64 / found as f64).min(6.0);
+    step.powf((wanted_growth.ln() / growth.ln()).min(2.0)).min(0.99)
+}

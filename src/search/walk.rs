@@ -60,13 +60,14 @@ pub struct Walker<'a> {
     contenders: Vec<(f64, usize)>,
     /// The place of each of the parent's columns among a node's extensions. Between uses, all are absent.
     places: Vec<u32>,
+    pairs: Vec<(u32, u32)>,
     scratch: sparse::Scratch,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(search: &'a Search<'a>) -> Self {
-        let (found, scratch) = Default::default();
-        Self { search, found, untallied: 0, contenders: Vec::new(), places: Vec::new(), scratch }
+        let (found, contenders, places, pairs, scratch) = Default::default();
+        Self { search, found, untallied: 0, contenders, places, pairs, scratch }
     }
 
     /// Hands in what this task found.
@@ -215,14 +216,18 @@ impl<'a> Walker<'a> {
         let places = &mut self.places;
         places.resize(places.len().max(parent.items.len()), ABSENT);
         (0..).zip(extensions).for_each(|(place, extension)| places[extension.column as usize] = place);
-        let mut pairs = Vec::with_capacity(4 * extensions.len());
+        let mut len = 0;
         for (place, extension) in (0..).zip(extensions) {
-            let others =
-                parent.pairs[extension.column as usize].iter().map(|other| places[other.column as usize]);
-            pairs.extend(others.filter(|&other| other != ABSENT).map(|other| (place, other)));
+            let partners = &parent.pairs[extension.column as usize];
+            self.pairs.resize(self.pairs.len().max(len + partners.len()), (0, 0));
+            for partner in partners {
+                let other = places[partner.column as usize];
+                self.pairs[len] = (place, other);
+                len += usize::from(other != ABSENT);
+            }
         }
         extensions.iter().for_each(|extension| places[extension.column as usize] = ABSENT);
-        pairs
+        self.pairs[..len].to_vec()
     }
 
     /// Drops each extension that has an earlier one as a perfect extension: nothing below it is closed.

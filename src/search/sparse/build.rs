@@ -11,11 +11,14 @@ use crate::search::table::Context;
 
 /// About 5 MB of rows: a block is read many times over while pairs are summed.
 const BLOCK_ENTRIES: usize = 400_000;
+/// Smaller tables have smaller blocks, down to this, so that threads can share the building.
+const LEAST_BLOCK_ENTRIES: usize = 50_000;
 
 impl Sparse {
     pub fn build(source: Source<'_>, column_of: &[u32], width: usize, context: &Context<'_>) -> Result<Self> {
         // Each block has an index over all columns, which must not outweigh its entries.
-        let count = source.items.len().div_ceil(BLOCK_ENTRIES.max(4 * width)).max(1);
+        let block_entries = (source.items.len() / 8).clamp(LEAST_BLOCK_ENTRIES, BLOCK_ENTRIES).max(4 * width);
+        let count = source.items.len().div_ceil(block_entries).max(1);
         let first_row = |block: usize| {
             source.offsets.partition_point(|&offset| offset < source.items.len() * block / count)
         };

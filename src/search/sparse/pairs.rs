@@ -13,6 +13,8 @@ use crate::{Result, Threshold};
 
 /// The most sums that a thread holds at a time.
 const MOST_SUMS: usize = 1 << 20;
+/// A table this small stays in cache whole, so nothing is gained by summing several columns at once.
+const CACHED_ENTRIES: usize = 1_200_000;
 /// Enough bands to keep threads busy. The sums do not depend on it.
 const BANDS_PER_THREAD: usize = 3;
 
@@ -21,8 +23,8 @@ impl Sparse {
         let (width, work) = (self.width(), self.entries * (20 + self.row_length));
         let bands = if work > 1_000_000 { BANDS_PER_THREAD * rayon::current_num_threads() } else { 1 };
         let band_width = width.div_ceil(bands).min((MOST_SUMS / width).max(64));
-        // Within a single block there is nothing to gain from holding several columns' sums.
-        let at_once = if self.blocks.len() > 1 { (MOST_SUMS / width).clamp(1, band_width) } else { 1 };
+        let at_once =
+            if self.entries > CACHED_ENTRIES { (MOST_SUMS / width).clamp(1, band_width) } else { 1 };
         // Arrays of sums go back all zero, as clearing one may cost far more than a band's work.
         let spare = Mutex::new(Vec::new());
         context.pairs_by_band(width.div_ceil(band_width), work, |band| {
