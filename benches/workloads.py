@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-
 from ufmine import Database, datasets
 
 

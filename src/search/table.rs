@@ -53,7 +53,11 @@ impl Context<'_> {
     ) -> Result<Vec<T>> {
         let checked = |index| self.control.check().and_then(|()| map(index));
         if len > 1 && work > PARALLEL_WORK {
-            (0..len).into_par_iter().with_max_len(1).map(checked).collect()
+            // Handed out one by one, since the early ones tend to be the longest.
+            let numbered = (0..len).par_bridge().map(|index| Ok((index, checked(index)?)));
+            let mut mapped = numbered.collect::<Result<Vec<_>>>()?;
+            mapped.sort_unstable_by_key(|&(index, _)| index);
+            Ok(mapped.into_iter().map(|(_, value)| value).collect())
         } else {
             (0..len).map(checked).collect()
         }

@@ -26,14 +26,21 @@ const LEAST_SAMPLED_COUNT: f64 = 2.0;
 /// The best counts so far.
 pub struct Leaders {
     k: usize,
-    /// Counts as bits, which sort as they do, each with its number of itemsets; and the sum of those.
-    best: Mutex<(BinaryHeap<Reverse<(u64, usize)>>, u128)>,
+    board: Mutex<Board>,
     kth_best: AtomicU64,
+}
+
+#[derive(Default)]
+struct Board {
+    /// Counts as bits, which sort as they do, each with its number of itemsets.
+    best: BinaryHeap<Reverse<(u64, usize)>>,
+    /// The number of all those itemsets.
+    total: u128,
 }
 
 impl Leaders {
     fn new(k: usize) -> Self {
-        Self { k, best: Mutex::default(), kth_best: AtomicU64::new(0) }
+        Self { k, board: Mutex::default(), kth_best: AtomicU64::new(0) }
     }
 
     /// What an itemset must reach to be among the best `k` so far.
@@ -49,7 +56,7 @@ impl Leaders {
 
     /// Takes in counts, each with its number of itemsets.
     pub fn enter(&self, contenders: impl Iterator<Item = (f64, usize)>) {
-        let (best, total) = &mut *self.best.lock().unwrap_or_else(PoisonError::into_inner);
+        let Board { best, total } = &mut *self.board.lock().unwrap_or_else(PoisonError::into_inner);
         for (count, itemsets) in contenders {
             best.push(Reverse((count.to_bits(), itemsets)));
             *total += itemsets as u128;
@@ -66,7 +73,7 @@ impl Leaders {
 
     /// The number of itemsets entered, if that is under `k`.
     fn short_at(&self) -> Option<usize> {
-        let total = self.best.lock().unwrap_or_else(PoisonError::into_inner).1;
+        let total = self.board.lock().unwrap_or_else(PoisonError::into_inner).total;
         (total < self.k as u128).then_some(total as usize)
     }
 }

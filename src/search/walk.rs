@@ -148,9 +148,9 @@ impl<'a> Walker<'a> {
                 [family.base, family.perfect].map(|chain| walker.found.chain(found.items(chain)));
             (walker, Family { base, perfect, ..family })
         };
-        let tasks =
-            extensions.par_iter().with_max_len(extensions.len().div_ceil(16 * rayon::current_num_threads()));
-        tasks
+        extensions
+            .iter()
+            .par_bridge()
             .try_fold(start, |(mut walker, family), extension| {
                 visit(&mut walker, family, extension).map(|()| (walker, family))
             })

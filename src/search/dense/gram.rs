@@ -156,8 +156,8 @@ struct Product<'a, S, C> {
 
 impl<S: Simd, C: Cell> Product<'_, S, C> {
     /// Adds the sums of `LEFTS` by `RIGHTS` pairs, which stay in registers all the way down the stripe.
+    /// It has no closures, which might be compiled without the vector instructions.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "closures would be compiled without the SIMD features")]
     fn add<const LEFTS: usize, const RIGHTS: usize>(&self, left_columns: &[u32], sums: &mut [f64]) {
         let Self { simd, stripe, weights, columns, tile } = *self;
         let (lanes, height) = (C::Lanes::<S>::LEN, weights.len());
