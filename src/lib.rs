@@ -17,6 +17,7 @@
 //! # Ok::<(), ufmine::Error>(())
 //! ```
 
+pub mod apriori;
 mod condense;
 mod constraints;
 mod control;
@@ -29,6 +30,7 @@ mod itemsets;
 mod lists;
 mod mine;
 pub mod muf;
+mod prefetch;
 mod query;
 mod ranges;
 mod rules;
@@ -39,6 +41,7 @@ mod threshold;
 #[cfg(feature = "python")]
 mod python;
 
+pub use apriori::UApriori;
 pub use control::{Control, DEFAULT_LIMIT, Progress};
 pub use counting::count;
 pub use database::{Database, Duplicates, ItemId, ItemStats, Row};

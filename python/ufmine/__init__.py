@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ufmine._core import __version__ as __version__
+    from ufmine.apriori import UApriori as UApriori
     from ufmine.counting import support_distribution as support_distribution
     from ufmine.database import Database as Database
     from ufmine.errors import InputError as InputError
@@ -32,6 +33,7 @@ _HOMES = {
     "RangePatterns": "results.ranges",
     "RangeRules": "results.rules",
     "Rules": "results.rules",
+    "UApriori": "apriori",
     "mine": "mining",
     "read": "io.reading",
     "read_result": "results.reading",

@@ -4,6 +4,7 @@ from typing import Any, Literal, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ufmine.apriori import UApriori
 from ufmine.mining import Query
 from ufmine.ranges import RangeQuery
 from ufmine.results.patterns import RuleQuery
@@ -72,6 +73,9 @@ def spreads(
 # Itemsets
 
 def mine(database: Database, query: Query, control: Control) -> _Itemsets: ...
+def u_apriori(
+    database: Database, query: Query, options: UApriori, control: Control
+) -> tuple[_Itemsets, list[dict[str, Any]], list[dict[str, Any]]]: ...
 
 # Range patterns
 

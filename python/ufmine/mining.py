@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, Literal, NamedTuple
 
 from ufmine import _core
+from ufmine.apriori import UApriori
 from ufmine.control import DEFAULT_LIMIT, Progress, controlled
 from ufmine.database import Database, as_database, as_names
 from ufmine.errors import InputError
@@ -38,6 +39,7 @@ def mine(
     exclusive: Iterable[Iterable[Hashable]] = (),
     keep: Literal["all", "closed", "maximal"] = "all",
     min_probability: float | None = None,
+    algorithm: UApriori | None = None,
     threads: int | None = None,
     progress: Progress = None,
     limit: int | None = DEFAULT_LIMIT,
@@ -62,6 +64,7 @@ def mine(
             any superset, among those that pass the other options.
         min_probability: Ask not that the expected count reaches the threshold, but that the support does so with
             at least this probability. Adds the column `probability`.
+        algorithm: A `UApriori` to run in place of the default, faster algorithm. The result then has `stats`.
         threads: How many threads to use; by default one for each core. The result is the same for any number.
         progress: None shows a bar on a terminal or in a notebook after a second, True anywhere, False nowhere.
             A function is called with the stage, its steps done, and its steps in all.
@@ -77,6 +80,8 @@ def mine(
     only_top_k = top_k is not None and min_support is None and min_count is None
     if not only_top_k:
         threshold(1, min_support, min_count)  # A missing threshold is refused before a large file is read.
+    if not isinstance(algorithm, UApriori | None):
+        raise InputError(f"algorithm must be None or such as ufmine.UApriori(), not {algorithm!r}")
     db = as_database(data)
     query = Query(
         min_count=None if only_top_k else threshold(len(db), min_support, min_count),
@@ -92,8 +97,11 @@ def mine(
         min_probability=None if min_probability is None else number("min_probability", min_probability),
     )
     with controlled(threads, progress, limit) as control:
-        found = _core.mine(db._core, query, control)
-    return Itemsets._from_core(found, db, _thresholds(query, min_support, db))
+        if algorithm is None:
+            found, stats = _core.mine(db._core, query, control), None
+        else:
+            found, stats = algorithm._mine(db._core, query, control)
+    return Itemsets._from_core(found, db, _thresholds(query, min_support, db), stats)
 
 
 def _group(group: Iterable[Hashable]) -> Iterable[Hashable]:

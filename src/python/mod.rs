@@ -1,5 +1,6 @@
 //! The module `ufmine._core`: bindings only. Its types are in `python/ufmine/_core.pyi`.
 
+mod apriori;
 mod arrays;
 mod cells;
 mod control;
@@ -24,6 +25,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     cells::register(module)?;
+    apriori::register(module)?;
     control::register(module)?;
     counting::register(module)?;
     database::register(module)?;

@@ -1,5 +1,6 @@
 //! The crate's tests from outside, in one program so that they link once.
 
+mod apriori;
 mod counting;
 mod database;
 mod distribution;

@@ -55,14 +55,14 @@ def quest(
         raise InputError(f"distribution must be one of {get_args(Distribution)}, not {distribution!r}")
     _check_shape(transactions, "length", length, pattern_length, items, patterns, seed)
     baskets, chance = np.random.default_rng(seed).spawn(2)
-    draw: Callable[[int], _Floats] = {
+    draws: dict[str, Callable[[int], _Floats]] = {
         "normal": _normal(chance, ("mean", mean), ("sd", sd)),
         "uniform": lambda count: chance.integers(1, 1001, count) / 1000,
         "tenths": lambda count: chance.integers(1, 11, count) / 10,
         "certain": np.ones,
-    }[distribution]
+    }
     blocks = _blocks(baskets, transactions, length, Patterns(baskets, patterns, pattern_length, items))
-    return _assemble(((rows, cells, draw(len(cells))) for rows, cells in blocks), items)
+    return _assemble(((rows, cells, draws[distribution](len(cells))) for rows, cells in blocks), items)
 
 
 def bimodal(
