@@ -6,6 +6,7 @@ from typing import Any
 from ufmine.database import Database
 from ufmine.datasets.generators import bimodal, quest
 from ufmine.errors import InputError
+from ufmine.options import number
 
 _COUNTS = {"D": "transactions", "N": "items", "L": "patterns"}
 _LENGTHS = {"T": "length", "I": "pattern_length"}
@@ -18,22 +19,23 @@ _SCALES = {"": 1, "K": 1000, "M": 1_000_000}
 def from_name(name: str, **options: Any) -> Database:
     """The database that a name such as "T10I4D100K" or "T100R75I6D100K" stands for.
 
-    A name with R, HB, HD, LB or LD (all percentages) is `bimodal`, and any other is `quest`. T is the mean length of
-    a whole transaction. `options` are that generator's, and they override the name.
+    `options` are those of `quest` or `bimodal`, and they override the name. The data are bimodal if either has R, HB,
+    HD, LB or LD, which a name gives as percentages. T, or `length`, is the mean length of a whole transaction.
     """
-    named = _parse(name)
-    if named.keys().isdisjoint(_PERCENTAGES.values()):
-        return quest(**named | options)
-    if "length" in named:
-        named["likely_length"] = round(named.pop("length") * (1 - named.setdefault("unlikely_share", 0.75)), 9)
-    if named.get("unlikely_share", 0) >= 1:
-        raise InputError(f"{name}: R is a percentage, and must be below 100")
-    return bimodal(**named | options)
+    options = _parse(name) | options
+    if options.keys().isdisjoint([*_PERCENTAGES.values(), "likely_length"]):
+        return quest(**options)
+    for option in sorted(options.keys() & {"distribution", "mean", "sd"}):
+        raise InputError(f"{option} does not go with bimodal data, whose probabilities HB, HD, LB and LD set")
+    if "length" in options:
+        share = number("unlikely_share", options.setdefault("unlikely_share", 0.75))
+        options.setdefault("likely_length", round(number("length", options.pop("length")) * (1 - share), 9))
+    return bimodal(**options)
 
 
 def _parse(name: str) -> dict[str, Any]:
     text = name.strip().upper()
-    if not text or _PART.sub("", text):
+    if _PART.sub("", text):
         raise InputError(
             f"{name!r} is not a name like T10I4D100K or T100R75I6D100K: it takes a number after any of "
             + ", ".join(_OPTIONS)
