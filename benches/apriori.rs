@@ -14,7 +14,8 @@ fn bimodal() -> Database {
     let mut random = fastrand::Rng::with_seed(0);
     let patterns: Vec<Vec<u32>> = (0..300).map(|_| (0..6).map(|_| random.u32(..ITEMS)).collect()).collect();
     let row = |_| {
-        let mut entries: Vec<_> = (0..50).map(|_| (ItemId(random.u32(..ITEMS)), 0.2 * random.f64())).collect();
+        let mut entries: Vec<_> =
+            (0..50).map(|_| (ItemId(random.u32(..ITEMS)), 0.2 * random.f64())).collect();
         for _ in 0..4 {
             let pattern = &patterns[(random.f64().powi(2) * patterns.len() as f64) as usize];
             let kept = &pattern[random.usize(..3)..];
@@ -34,17 +35,25 @@ fn counting(criterion: &mut Criterion) {
         ("by-item", Some(Decremental::ByItem)),
         ("hash-tree", Some(Decremental::HashTree)),
     ];
-    for (name, levels, max_len) in [("apriori/pairs", 2..=2, Some(2)), ("apriori/longer", 3..=usize::MAX, None)] {
+    for (name, levels, max_len) in
+        [("apriori/pairs", 2..=2, Some(2)), ("apriori/longer", 3..=usize::MAX, None)]
+    {
         let mut group = criterion.benchmark_group(name);
-        group.sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
+        group
+            .sample_size(10)
+            .warm_up_time(Duration::from_millis(300))
+            .measurement_time(Duration::from_secs(1));
         for (mode, decremental) in modes {
-            let (miner, query) = (UApriori { decremental, ..UApriori::default() }, Query { max_len, ..query.clone() });
+            let (miner, query) =
+                (UApriori { decremental, ..UApriori::default() }, Query { max_len, ..query.clone() });
             let time_of_levels = |_| {
                 let (_, stats) = miner.mine(&database, &query, &control).unwrap();
                 let timed = stats.passes().filter(|pass| levels.contains(&pass.level));
                 timed.map(|pass: &Pass| pass.time).sum::<Duration>()
             };
-            group.bench_function(mode, |bencher| bencher.iter_custom(|runs| (0..runs).map(time_of_levels).sum()));
+            group.bench_function(mode, |bencher| {
+                bencher.iter_custom(|runs| (0..runs).map(time_of_levels).sum())
+            });
         }
     }
 }

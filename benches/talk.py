@@ -1,7 +1,8 @@
 """The experiments of Chui's talk "Association Rules Mining of Existentially Uncertain Data", on one thread.
 
 Each prints its figures and draws a plot. Unless it varies them, the data are T100 R75 I6 D100K with 4,000 items, and
-the threshold is 0.5%. Every run is checked against the default algorithm.
+the threshold is 0.5%. Every run is checked against the default algorithm. One that passes the limit on a level's
+candidates has no point in its line.
 """
 
 import argparse
@@ -32,6 +33,7 @@ METHODS = {
     "all three": UApriori(trimming="local", decremental="hash-tree", candidate_filter=True),
 }
 TRIMMING = ("plain", "global trimming", "local trimming")
+LIMIT = 10_000_000
 DECREMENTAL = ("counters", "by item", "hash tree")
 COLOURS = dict(zip(METHODS, ["black", *mpl.color_sequences["tab10"], "navy"], strict=True))
 
@@ -73,7 +75,7 @@ class Lab:
             runs = []
             for _ in range(self.repeats):
                 started = perf_counter()
-                found = ufmine.mine(db, algorithm=METHODS[method], threads=1, **options)
+                found = ufmine.mine(db, algorithm=METHODS[method], threads=1, limit=LIMIT, **options)
                 runs.append(Run(perf_counter() - started, found.stats))
                 assert len(found) == expected, f"{method} found {len(found)} itemsets of {expected} at {setting}"
             self._runs[method, setting] = min(runs, key=lambda run: run.seconds)
@@ -84,7 +86,10 @@ class Lab:
         runs: dict[str, dict[float, Run]] = {method: {} for method in methods}
         for value in (values[0], values[-1]) if self.quick else values:
             for method in methods:
-                runs[method][value] = self.run(method, **{option: value})
+                try:
+                    runs[method][value] = self.run(method, **{option: value})
+                except ufmine.LimitError:
+                    print(f"{method} was refused at {option} = {value:.4g}")
         return runs
 
 

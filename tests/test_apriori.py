@@ -19,7 +19,7 @@ TALK = [[1.0, 0.5, 0.3], [0.9, 0.8, 0.7], [0.3, 0.4, 0.9], [0.4, 0.4, 0.3]]
 algorithms = st.builds(
     UApriori,
     trimming=st.sampled_from(["local", "global", None]),
-    trim_below=st.sampled_from([None, "crossing", 0, 0.25, 0.5, 0.8, 1]),
+    trim_below=st.sampled_from([None, "knee", "crossing", 0, 0.25, 0.5, 0.8, 1]),
     grow_from=st.sampled_from(["potential", "frequent"]),
     patch_up=st.sampled_from(["one-pass", "multi-pass"]),
     decremental=st.sampled_from(["hash-tree", "counters", "by-item", None]),
@@ -77,6 +77,14 @@ def test_the_savings_on_the_talks_kind_of_data():
     assert sum(in_tree.pruned_along_scan) == in_tree.pruned_by_decremental
 
 
+def test_the_default_cut_keeps_the_bound_useful_where_the_knee_does_not():
+    db = ufmine.datasets.bimodal(2000, likely_length=10, unlikely_share=0.9, items=500, patterns=200)
+    options = {"min_support": 0.02, "limit": 500_000}
+    with pytest.raises(ufmine.LimitError, match='grow_from="frequent"'):
+        ufmine.mine(db, algorithm=UApriori(trimming="local", trim_below="knee"), **options)
+    oracle.assert_same(ufmine.mine(db, algorithm=HYBRID, **options), oracle.counts_of(ufmine.mine(db, **options)))
+
+
 def test_stats_print_convert_and_pickle():
     found = ufmine.mine(np.array(TALK), min_count=1.5, algorithm=UApriori(trimming="global", trim_below=0.5))
     stats = found.stats
@@ -93,7 +101,7 @@ def test_stats_print_convert_and_pickle():
     [
         {"trimming": True},
         {"trim_below": 50},
-        {"trim_below": "knee"},
+        {"trim_below": "mean"},
         {"trim_below": float("nan")},
         {"grow_from": None},
         {"patch_up": "one"},
@@ -123,7 +131,7 @@ def test_too_many_pairs_are_refused_before_their_table_is_made():
 
 def test_the_flags_choose_it(command, tmp_path):
     path = tmp_path / "talk.csv"
-    oracle.database(TALK, "ABC").write(path)
+    oracle.database(TALK, list("ABC")).write(path)
     mine = ["mine", path, "--min-count", 1.2]
     itemsets = [line.split(",")[1:-1] for line in command(*mine).out.splitlines()]
     flags = "--trimming local --trim-below 45% --grow-from frequent --patch-up multi-pass --decremental by-item"

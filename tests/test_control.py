@@ -34,6 +34,8 @@ def range_rules(db, min_count, **control):
 MINERS = {
     "mine": ufmine.mine,
     "min_probability": partial(ufmine.mine, min_probability=0.1),
+    "U-Apriori": partial(ufmine.mine, algorithm=ufmine.UApriori()),
+    "hybrid": partial(ufmine.mine, algorithm=ufmine.UApriori(trimming="local", decremental="hash-tree")),
     "mine_ranges": ufmine.mine_ranges,
     "uf_evolve": partial(ufmine.uf_evolve, max_width=0.3),
     "rules": itemset_rules,

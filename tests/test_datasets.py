@@ -74,7 +74,9 @@ def test_a_name_stands_for_options():
     assert same("T8.I3.D0.2K", datasets.quest(200, length=8, pattern_length=3))
     assert same("t8d200n50l9", datasets.quest(20, length=8, items=50, patterns=9, seed=3), transactions=20, seed=3)
     assert same("T100R75%I6D100 HB90HD5LB10LD5", datasets.bimodal(100))
-    assert same("T40R75D100LB20", datasets.bimodal(100, likely_length=20, unlikely_share=0.5, low=0.2), unlikely_share=0.5)
+    assert same(
+        "T40R75D100LB20", datasets.bimodal(100, likely_length=20, unlikely_share=0.5, low=0.2), unlikely_share=0.5
+    )
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,9 @@ class UApriori:
     Attributes:
         trimming: Mine a database without the unlikely entries, and then patch up the counts. The error is bounded
             from "global" statistics of what was trimmed, or more tightly from "local" ones for blocks of rows.
-        trim_below: With trimming, the probability below which entries go. None takes each item's mean probability,
-            and at most 0.5. "crossing" takes the one at which its cumulative support reaches the threshold.
+        trim_below: With trimming, the probability below which entries go. "knee" takes each item's mean probability,
+            and at most 0.5. None does too, but goes lower where that would leave the error bound useless.
+            "crossing" takes the probability at which the item's cumulative support reaches the threshold.
         grow_from: With trimming, whether candidates are made from the "potential"ly frequent itemsets too, or from
             the "frequent" ones alone.
         patch_up: With trimming, whether the true counts are found in "one-pass", or in a pass for each length.
@@ -42,7 +43,7 @@ class UApriori:
     """
 
     trimming: Trimming | None = None
-    trim_below: float | Literal["crossing"] | None = None
+    trim_below: float | Literal["knee", "crossing"] | None = None
     grow_from: GrowFrom = "potential"
     patch_up: PatchUp = "one-pass"
     decremental: Decremental | None = None
@@ -60,9 +61,9 @@ class UApriori:
             if (value := getattr(self, option)) not in allowed:
                 raise InputError(f"{option} must be one of {', '.join(map(repr, allowed))}, not {value!r}")
         object.__setattr__(self, "candidate_filter", bool(self.candidate_filter))
-        if (below := self.trim_below) is not None and below != "crossing":
+        if (below := self.trim_below) not in (None, "knee", "crossing"):
             if isinstance(below, str) or not 0 <= (below := number("trim_below", below)) <= 1:
-                raise InputError(f"trim_below must be a probability between 0 and 1 or 'crossing', not {below!r}")
+                raise InputError(f"trim_below must be between 0 and 1, or 'knee' or 'crossing', not {below!r}")
             object.__setattr__(self, "trim_below", below)
 
     def _mine(self, db: _core.Database, query: "Query", control: _core.Control) -> tuple["_Itemsets", "Stats"]:

@@ -46,7 +46,13 @@ impl<'a> ErrorBound<'a> {
         self.blames.clear();
         self.blames.extend(candidate.parts().map(|(item, subset)| {
             let unmatched = (subset.count - count).max(0.0);
-            blame(|item| Splits::from([*self.trimmed.of(item)]), candidate.items, item, unmatched, subset.error)
+            blame(
+                |item| Splits::from([*self.trimmed.of(item)]),
+                candidate.items,
+                item,
+                unmatched,
+                subset.error,
+            )
         }));
         self.total(candidate)
     }
@@ -55,7 +61,8 @@ impl<'a> ErrorBound<'a> {
     pub fn local(&mut self, candidate: Candidate<'_>) -> f64 {
         if let Some(local) = &self.trimmed.local {
             for (global, &item) in self.blames.iter_mut().zip(candidate.items) {
-                let sum = blame(|item| &local[item.index()], candidate.items, item, f64::INFINITY, f64::INFINITY);
+                let sum =
+                    blame(|item| &local[item.index()], candidate.items, item, f64::INFINITY, f64::INFINITY);
                 *global = Blame { alone: global.alone.min(sum.alone), shared: global.shared.min(sum.shared) };
             }
         }
@@ -107,7 +114,8 @@ fn blame<const N: usize, S: Borrow<Splits<N>>>(
     for at in 0..N {
         let (sum, max) = (own.trimmed_sum[at], own.trimmed_max[at]);
         blame.alone += lesser(sum * all_kept[at], max * unmatched[at]);
-        blame.shared += lesser(sum * lesser(highest_trimmed[at], all_present[at]), max * lesser(error, trimmed_sum[at]));
+        blame.shared +=
+            lesser(sum * lesser(highest_trimmed[at], all_present[at]), max * lesser(error, trimmed_sum[at]));
     }
     blame
 }

@@ -26,7 +26,12 @@ pub trait Pruner<T>: Sync {
     }
 
     /// After the scan, takes out the candidates that were pruned only by leaving their items out of the blocks.
-    fn finish(&self, _miner: &Miner<'_>, _tree: &mut T, _pruned_along_scan: &mut [u64; BLOCKS]) -> Result<()> {
+    fn finish(
+        &self,
+        _miner: &Miner<'_>,
+        _tree: &mut T,
+        _pruned_along_scan: &mut [u64; BLOCKS],
+    ) -> Result<()> {
         Ok(())
     }
 }
@@ -60,7 +65,11 @@ fn counter(start: f64, seen: f64, matched: f64, if_absent: f64) -> f64 {
 }
 
 /// Calls `prune` with each twig that has candidates, and its prefix. Sums what it returns.
-fn sweep<T: Tree>(miner: &Miner<'_>, tree: &mut T, mut prune: impl FnMut(&mut T, usize, usize) -> u64) -> Result<u64> {
+fn sweep<T: Tree>(
+    miner: &Miner<'_>,
+    tree: &mut T,
+    mut prune: impl FnMut(&mut T, usize, usize) -> u64,
+) -> Result<u64> {
     let mut pruned = 0;
     for twig in 0..tree.twig_count() {
         miner.run.control.check()?;
@@ -160,7 +169,8 @@ impl<T: Tree> Pruner<T> for ItemCounters {
         for row in sieved.as_ref().unwrap_or(block).rows() {
             miner.run.control.check()?;
             let two_highest = |(first, second), &p| (greater(first, p), greater(second, lesser(first, p)));
-            let (first, second) = row.probabilities.iter().fold((self.if_absent, self.if_absent), two_highest);
+            let (first, second) =
+                row.probabilities.iter().fold((self.if_absent, self.if_absent), two_highest);
             for (item, probability) in row.entries() {
                 let other = if probability == first { second } else { first };
                 self.counters[item.index()] -= probability * (1.0 - other);
@@ -178,7 +188,8 @@ impl<T: Tree> Pruner<T> for ItemCounters {
         let mut items = Vec::new();
         let prune = |tree: &mut T, twig, prefix| {
             miner.lattice.itemset(miner.lattice.longest(), prefix, &mut items);
-            let prefix_after = items.iter().map(|item| self.pruned_after[item.index()]).fold(BLOCKS, usize::min);
+            let prefix_after =
+                items.iter().map(|item| self.pruned_after[item.index()]).fold(BLOCKS, usize::min);
             tree.retain(twig, |item, _| {
                 let after = prefix_after.min(self.pruned_after[item.index()]);
                 pruned_along_scan.get_mut(after).map(|pruned| *pruned += 1).is_none()

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::ADVICE;
+use super::Run;
 use super::rows::Rank;
-use crate::{Control, Result, Threshold};
+use crate::{Result, Threshold};
 
 /// An itemset: its prefix, by position in the level before, and its last item.
 #[derive(Debug, Clone, Copy)]
@@ -65,9 +65,9 @@ impl Lattice {
     }
 
     /// Adds a level, unless it takes the lattice past the limit.
-    pub fn push(&mut self, nodes: Vec<Node>, control: &Control) -> Result<()> {
+    pub fn push(&mut self, nodes: Vec<Node>, run: &Run<'_>) -> Result<()> {
         let total = nodes.len() + self.levels.iter().map(|level| level.nodes.len()).sum::<usize>();
-        control.admit_interim(total, "itemsets", ADVICE)?;
+        run.control.admit_interim(total, "itemsets", run.advice(self.longest() + 1))?;
         let mut starts = vec![0; self.last().len() + 1];
         nodes.iter().for_each(|node| starts[node.parent as usize + 1] += 1);
         (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
@@ -109,10 +109,10 @@ impl Lattice {
     }
 
     /// Fails if the next level would have more candidates than the limit, without building any.
-    pub fn admit_candidates(&self, control: &Control) -> Result<()> {
-        let admit = |count| control.admit(count, "candidates in one level", ADVICE);
+    pub fn admit_candidates(&self, run: &Run<'_>) -> Result<()> {
+        let admit = |count| run.admit_candidates(count, self.longest() + 1);
         let joins = (0..self.last().len()).map(|index| self.later_siblings(index).len()).sum();
-        if self.longest() == 1 || joins <= control.limit() {
+        if self.longest() == 1 || joins <= run.control.limit() {
             return admit(joins);
         }
         let total = AtomicUsize::new(0);
@@ -121,7 +121,7 @@ impl Lattice {
             |join, index| {
                 let mut count = 0;
                 join.candidates(index, |_| count += 1);
-                control.check()?;
+                run.control.check()?;
                 if count == 0 { Ok(()) } else { admit(total.fetch_add(count, Relaxed) + count) }
             },
         )
@@ -207,9 +207,10 @@ impl<'a> Join<'a> {
         let mut ancestor = prefix;
         for left_out in (0..len).rev() {
             ancestor = lattice.level(left_out + 1)[ancestor].parent as usize;
-            let subset = (left_out..).zip(&self.items[left_out + 1..]).fold(ancestor, |index, (len, &item)| {
-                lattice.child(len, index, item).expect("every subset of an itemset is in the lattice")
-            });
+            let subset =
+                (left_out..).zip(&self.items[left_out + 1..]).fold(ancestor, |index, (len, &item)| {
+                    lattice.child(len, index, item).expect("every subset of an itemset is in the lattice")
+                });
             self.families[left_out] = lattice.children(len - 1, subset);
         }
         self.items.push(Rank(0));

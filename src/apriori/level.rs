@@ -27,8 +27,10 @@ pub struct Miner<'a> {
 impl<'a> Miner<'a> {
     pub fn new(run: &'a Run<'a>, blocks: Vec<Block>, trimmed: &'a Trimmed) -> Self {
         let items = (0..).zip(&trimmed.global);
-        let items = items.map(|(rank, split)| Node::new(0, Rank(rank), split.kept().sum, split.trimmed().sum));
-        let frequent_only = run.options.trimming.is_some_and(|trimming| trimming.grow_from == GrowFrom::Frequent);
+        let items =
+            items.map(|(rank, split)| Node::new(0, Rank(rank), split.kept().sum, split.trimmed().sum));
+        let frequent_only =
+            run.options.trimming.is_some_and(|trimming| trimming.grow_from == GrowFrom::Frequent);
         let lattice = Lattice::new(items.collect(), frequent_only.then_some(run.threshold));
         Self { run, trimmed, lattice, blocks }
     }
@@ -43,7 +45,7 @@ impl<'a> Miner<'a> {
             if pass.candidates == 0 {
                 break;
             }
-            self.lattice.push(nodes, self.run.control)?;
+            self.lattice.push(nodes, self.run)?;
             passes.push(Pass { time: started.elapsed(), ..pass });
         }
         Ok(self.lattice)
@@ -61,7 +63,8 @@ impl<'a> Miner<'a> {
         let mut trees: Vec<PairTree> = trees.collect::<Result<_>>()?;
         pass.candidates = pairs as u64;
         if self.run.options.candidate_filter {
-            let ends: Vec<(f64, f64)> = self.trimmed.global.iter().map(|item| (item.max(), item.count())).collect();
+            let ends: Vec<(f64, f64)> =
+                self.trimmed.global.iter().map(|item| (item.max(), item.count())).collect();
             let filter = |tree: &mut PairTree, twig| {
                 let Some((max, count)) = tree.prefix(twig).map(|first| ends[first]) else { return 0 };
                 tree.retain(twig, |second, _| {
@@ -69,18 +72,21 @@ impl<'a> Miner<'a> {
                     self.run.threshold.is_met_by(filter_bound([(max, other_count), (other_max, count)]))
                 })
             };
-            let filter_all = |tree: &mut PairTree| (0..tree.twig_count()).map(|twig| filter(tree, twig)).sum::<u64>();
+            let filter_all =
+                |tree: &mut PairTree| (0..tree.twig_count()).map(|twig| filter(tree, twig)).sum::<u64>();
             pass.pruned_by_filter = trees.par_iter_mut().map(filter_all).sum();
         }
         self.count(trees, decremental::pruner(self, || Buckets::new(self)), pass)
     }
 
     fn longer(&mut self, pass: &mut Pass) -> Result<Vec<Node>> {
-        self.lattice.admit_candidates(self.run.control)?;
+        self.lattice.admit_candidates(self.run)?;
         let prefixes = self.lattice.last();
-        let work = |prefix: usize| prefixes[prefix].count * self.lattice.later_siblings(prefix).len().isqrt() as f64;
+        let work =
+            |prefix: usize| prefixes[prefix].count * self.lattice.later_siblings(prefix).len().isqrt() as f64;
         let ranges = share_out(prefixes.len(), rayon::current_num_threads(), work);
-        let parts: Vec<Generated> = ranges.into_par_iter().map(|range| self.generate(range)).collect::<Result<_>>()?;
+        let parts: Vec<Generated> =
+            ranges.into_par_iter().map(|range| self.generate(range)).collect::<Result<_>>()?;
         pass.candidates = parts.iter().map(|part| part.candidates).sum();
         pass.pruned_by_filter = parts.iter().map(|part| part.filtered).sum();
         if pass.candidates == pass.pruned_by_filter {
@@ -92,11 +98,15 @@ impl<'a> Miner<'a> {
         let wanted: Vec<bool> = ranks.map(|rank| parts.iter().any(|part| part.items[rank])).collect();
         pass.entries_read = self.entry_count();
         self.blocks.par_iter_mut().try_for_each(|block| block.retain(&wanted, self.run.control))?;
-        let row_len = self.entry_count() as usize / self.blocks.iter().map(Block::row_count).sum::<usize>().max(1);
+        let row_len =
+            self.entry_count() as usize / self.blocks.iter().map(Block::row_count).sum::<usize>().max(1);
 
         let counts_twigs = self.run.options.decremental == Some(Decremental::HashTree);
         let (len, counted_len) = (pass.level, pass.level - usize::from(counts_twigs));
-        let finish = |part: Generated| LevelTree { tree: part.tree.finish(row_len, len, counted_len), twigs: part.twigs };
+        let finish = |part: Generated| LevelTree {
+            tree: part.tree.finish(row_len, len, counted_len),
+            twigs: part.twigs,
+        };
         let trees = parts.into_par_iter().map(finish).collect();
         self.count(trees, decremental::pruner(self, || TwigCounters), pass)
     }
@@ -116,7 +126,9 @@ impl<'a> Miner<'a> {
             leaves.clear();
             join.candidates(prefix, |candidate| {
                 candidates += 1;
-                if self.run.options.candidate_filter && !self.run.threshold.is_met_by(self.filter_bound(candidate)) {
+                if self.run.options.candidate_filter
+                    && !self.run.threshold.is_met_by(self.filter_bound(candidate))
+                {
                     filtered += 1;
                 } else {
                     leaves.push(candidate.last_item());
@@ -161,7 +173,9 @@ impl<'a> Miner<'a> {
         }
         for tree in &mut trees {
             pass.increments += tree.increments();
-            pruner.as_ref().map_or(Ok(()), |pruner| pruner.finish(self, tree, &mut pass.pruned_along_scan))?;
+            pruner
+                .as_ref()
+                .map_or(Ok(()), |pruner| pruner.finish(self, tree, &mut pass.pruned_along_scan))?;
         }
 
         let parts = trees.into_par_iter().map(|tree| self.survivors(&tree)).collect::<Result<Vec<_>>>()?;
@@ -263,6 +277,7 @@ impl Tree for LevelTree {
 }
 
 fn stage(level: usize) -> &'static str {
-    const STAGES: [&str; 8] = ["level 2", "level 3", "level 4", "level 5", "level 6", "level 7", "level 8", "level 9"];
+    const STAGES: [&str; 8] =
+        ["level 2", "level 3", "level 4", "level 5", "level 6", "level 7", "level 8", "level 9"];
     STAGES.get(level - 2).unwrap_or(&"a level past 9")
 }

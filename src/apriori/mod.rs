@@ -52,8 +52,6 @@ use crate::error::require;
 use crate::mine::mine_with;
 use crate::{Control, Database, ItemStats, Itemsets, Query, Result, Threshold};
 
-const ADVICE: &str = "raise min_support or min_count, lower max_len, use the default algorithm";
-
 /// What every step of one run reads.
 struct Run<'a> {
     options: &'a UApriori,
@@ -90,7 +88,25 @@ impl<'a> Run<'a> {
         control: &'a Control,
     ) -> Self {
         let ranking = Ranking::new(database, threshold);
-        Self { options, database, ranking, threshold, max_len: max_len.unwrap_or(usize::MAX), control }
+        // A loose error bound could otherwise keep itemsets that no transaction is long enough for.
+        let longest_row = database.rows().map(|row| row.items.len()).max().unwrap_or(0);
+        let max_len = longest_row.min(max_len.unwrap_or(usize::MAX));
+        Self { options, database, ranking, threshold, max_len, control }
+    }
+
+    /// Fails if a level of itemsets of this length has too many candidates.
+    fn admit_candidates(&self, count: usize, len: usize) -> Result<()> {
+        self.control.admit(count, "candidates in one level", self.advice(len))
+    }
+
+    /// The options that would give fewer itemsets of this length.
+    fn advice(&self, len: usize) -> &'static str {
+        match self.options.trimming {
+            Some(Trimming { grow_from: GrowFrom::Potential, .. }) if len > 2 => {
+                "raise min_support or min_count, lower max_len or trim_below, use grow_from=\"frequent\""
+            }
+            _ => "raise min_support or min_count, lower max_len, use the default algorithm",
+        }
     }
 
     /// The frequent itemsets with their exact counts.
@@ -109,7 +125,7 @@ impl<'a> Run<'a> {
         if self.max_len < 2 || self.ranking.len() < 2 {
             return Ok(items);
         }
-        items.admit_candidates(self.control)?;
+        items.admit_candidates(self)?;
         let (rows, trimmed) = Trimmed::split(self)?;
         stats.levels[0].time = started.elapsed();
 
@@ -127,7 +143,8 @@ impl<'a> Run<'a> {
 
     /// The first level. The database has counted its items already.
     fn frequent_items(&self) -> Lattice {
-        let nodes = (0..).zip(self.item_stats()).map(|(rank, item)| Node::new(0, Rank(rank), item.count, 0.0));
+        let nodes =
+            (0..).zip(self.item_stats()).map(|(rank, item)| Node::new(0, Rank(rank), item.count, 0.0));
         Lattice::new(nodes.collect(), None)
     }
 

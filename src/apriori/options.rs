@@ -37,8 +37,10 @@ pub enum Statistics {
 /// The trimming threshold: entries with a lower probability are trimmed.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum TrimBelow {
-    /// For each item, the knee of its cumulative support curve: its mean probability, and at most 0.5.
+    /// For each item its knee, but lower where that would trim so much that the error bound could prune nothing.
     #[default]
+    SafeKnee,
+    /// For each item, the knee of its cumulative support curve: its mean probability, and at most 0.5.
     Knee,
     /// For each item, the probability at which that curve crosses the support threshold.
     Crossing,

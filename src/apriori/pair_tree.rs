@@ -45,8 +45,9 @@ impl PairTree {
             twigs.push(Twig { start: pairs, live: items - first - 1, waiting: Vec::new() });
             pairs += items - first - 1;
         }
-        let counts = bytemuck::try_zeroed_vec(pairs)
-            .map_err(|()| Error::Input(format!("the pairs of {items} frequent items do not fit in memory")))?;
+        let counts = bytemuck::try_zeroed_vec(pairs).map_err(|()| {
+            Error::Input(format!("the pairs of {items} frequent items do not fit in memory"))
+        })?;
         let below = |end: usize, word: usize| !u64::MAX.unbounded_shl(end.saturating_sub(64 * word) as u32);
         for first in firsts.clone() {
             live.extend((0..items.div_ceil(64)).map(|word| below(items, word) & !below(first + 1, word)));
@@ -57,14 +58,16 @@ impl PairTree {
     /// The least item that can follow a twig's, and where the twig's counts and bits lie.
     #[inline(always)]
     fn layout(&self, twig: usize) -> (usize, Range<usize>, Range<usize>) {
-        let (next, start, words) = (self.firsts.start + twig + 1, self.twigs[twig].start, self.items.div_ceil(64));
+        let (next, start, words) =
+            (self.firsts.start + twig + 1, self.twigs[twig].start, self.items.div_ceil(64));
         (next, start..start + self.items - next, twig * words..(twig + 1) * words)
     }
 
     /// Adds the transactions that wait at a twig. The first entry that waits anywhere is the block's `base`.
     fn serve(&mut self, twig: usize, block: &Block, base: usize) {
         let (next, counts, words) = self.layout(twig);
-        let (counts, live, sieved) = (&mut self.counts[counts], &self.live[words], self.sieved.as_mut_slice());
+        let (counts, live, sieved) =
+            (&mut self.counts[counts], &self.live[words], self.sieved.as_mut_slice());
         let Twig { live: live_count, waiting, .. } = &mut self.twigs[twig];
         let entries = |span: &Range<u32>| block.entries(base + span.start as usize..base + span.end as usize);
         let is_whole = *live_count == counts.len();
@@ -77,7 +80,8 @@ impl PairTree {
                 prefetch(ahead.probabilities, 0, 3);
             }
             let (weight, rest) = (entries(span).probabilities[0], entries(&(span.start + 1..span.end)));
-            let increment = |(second, probability): Entry| counts[second.index() - next] += weight * probability;
+            let increment =
+                |(second, probability): Entry| counts[second.index() - next] += weight * probability;
             let mut len = 0;
             if is_whole {
                 len = rest.ranks.len();
@@ -144,7 +148,8 @@ impl Tree for PairTree {
         let (next, counts, words) = self.layout(twig);
         let (counts, mut pruned) = (&self.counts[counts], 0);
         for (word, bits) in self.live[words].iter_mut().enumerate() {
-            let refused = |second: Rank| u64::from(!keep(second, counts[second.index() - next])) << (second.0 % 64);
+            let refused =
+                |second: Rank| u64::from(!keep(second, counts[second.index() - next])) << (second.0 % 64);
             let refused = ones(word, *bits).map(refused).fold(0, |all, bit| all | bit);
             *bits &= !refused;
             pruned += refused.count_ones() as usize;

@@ -14,7 +14,7 @@ use super::lattice::{Candidate, Join, Lattice, Node};
 use super::rows::{Rank, block_span};
 use super::tree::share_out;
 use super::trimming::Trimmed;
-use super::{ADVICE, BLOCKS, GrowFrom, Pass, PatchUp, Run, Trimming};
+use super::{BLOCKS, GrowFrom, Pass, PatchUp, Run, Trimming};
 use crate::{Lists, Result};
 
 /// The frequent itemsets with their true counts, from the `survivors` of the trimmed database.
@@ -34,7 +34,7 @@ pub fn patch_up(
     while frequent.longest() < run.max_len && !twins.is_empty() {
         let nodes;
         (nodes, twins) = patcher.next_level(&frequent, &twins, passes)?;
-        frequent.push(nodes, run.control)?;
+        frequent.push(nodes, run)?;
     }
     Ok(frequent)
 }
@@ -67,25 +67,36 @@ impl Patcher<'_> {
     }
 
     /// The frequent itemsets one longer than the last of `frequent`, whose twins are given, and their own twins.
-    fn next_level(&self, frequent: &Lattice, twins: &[Twin], passes: &mut Vec<Pass>) -> Result<(Vec<Node>, Vec<Twin>)> {
+    fn next_level(
+        &self,
+        frequent: &Lattice,
+        twins: &[Twin],
+        passes: &mut Vec<Pass>,
+    ) -> Result<(Vec<Node>, Vec<Twin>)> {
         let (run, len) = (self.run, frequent.longest());
         let (mut found, mut batch, mut batched) = (Vec::new(), Batch::new(), Vec::new());
         let mut join = Join::new(frequent);
         let none_skipped = len == 1 || self.grow_from == GrowFrom::Potential;
+        if !none_skipped {
+            frequent.admit_candidates(run)?;
+        }
         for (prefix, &prefix_twin) in twins.iter().enumerate() {
             run.control.check()?;
-            run.control.admit(found.len(), "candidates in one level", ADVICE)?;
-            let surviving_children = prefix_twin.map_or(0..0, |twin| self.survivors.children(len, twin as usize));
+            let surviving_children =
+                prefix_twin.map_or(0..0, |twin| self.survivors.children(len, twin as usize));
             let mut consider = |candidate: Candidate<'_>| {
                 let item = candidate.last_item();
                 let twin = prefix_twin.and_then(|twin| self.survivors.child(len, twin as usize, item));
-                let grew = |&subset: &usize| twins[subset].is_some_and(|twin| self.survivors.grows(len, twin as usize));
+                let grew = |&subset: &usize| {
+                    twins[subset].is_some_and(|twin| self.survivors.grows(len, twin as usize))
+                };
                 if twin.is_none() && candidate.subsets.iter().all(grew) {
                     return; // It was a candidate, and was pruned.
                 }
                 let known = twin.zip(self.true_counts.as_ref()).map(|(twin, counts)| counts[len - 1][twin]);
                 if known.is_none() {
-                    let parts = candidate.parts().map(|(item, subset)| (self.trimmed.of(item).max(), subset.count));
+                    let parts =
+                        candidate.parts().map(|(item, subset)| (self.trimmed.of(item).max(), subset.count));
                     if run.options.candidate_filter && !run.threshold.is_met_by(filter_bound(parts)) {
                         batch.filtered += 1;
                         return;
@@ -93,7 +104,8 @@ impl Patcher<'_> {
                     batch.push(candidate.items, twin.map(|twin| self.survivors.level(len + 1)[twin].count));
                     batched.push(found.len());
                 }
-                found.push((Node::new(prefix, item, known.unwrap_or(0.0), 0.0), twin.map(|twin| twin as u32)));
+                found
+                    .push((Node::new(prefix, item, known.unwrap_or(0.0), 0.0), twin.map(|twin| twin as u32)));
             };
             if none_skipped {
                 for child in surviving_children {
@@ -193,9 +205,14 @@ impl Batch {
             let roots = share_out(by_root.len(), rayon::current_num_threads(), work);
             run.control.begin("patch-up", BLOCKS * roots.len());
             let scan = |roots| self.scan(run, trimmed, &by_root[roots]);
-            let trees: Vec<(HashTree, Vec<Place>)> = roots.into_par_iter().map(scan).collect::<Result<_>>()?;
+            let trees: Vec<(HashTree, Vec<Place>)> =
+                roots.into_par_iter().map(scan).collect::<Result<_>>()?;
             let found = trees.iter().flat_map(|(tree, ends)| ends.iter().map(|&end| tree.count(end)));
-            by_root.iter().flatten().zip(found).for_each(|(path, count)| counts[path.itemset as usize] += count);
+            by_root
+                .iter()
+                .flatten()
+                .zip(found)
+                .for_each(|(path, count)| counts[path.itemset as usize] += count);
             pass.increments = trees.iter().map(|(tree, _)| tree.increments()).sum();
             pass.entries_read = run.database.entry_count() as u64;
         }
@@ -207,10 +224,12 @@ impl Batch {
     /// Puts the original database through a tree of these paths. Returns the tree, and where each path ends.
     fn scan(&self, run: &Run<'_>, trimmed: &Trimmed, paths: &[Vec<Path>]) -> Result<(HashTree, Vec<Place>)> {
         let mut builder = Builder::new(MATCHES as usize * run.ranking.len());
-        let ends = paths.iter().flatten().map(|&path| run.control.check().map(|()| builder.push(self.keys(path))));
+        let ends =
+            paths.iter().flatten().map(|&path| run.control.check().map(|()| builder.push(self.keys(path))));
         let ends = ends.collect::<Result<_>>()?;
         let shortest = self.itemsets[0].len();
-        let mut tree = builder.finish(2 * run.database.entry_count() / run.database.len(), shortest, shortest);
+        let mut tree =
+            builder.finish(2 * run.database.entry_count() / run.database.len(), shortest, shortest);
 
         let mut buffer = Vec::new();
         for block in 0..BLOCKS {
@@ -218,7 +237,8 @@ impl Batch {
                 run.control.check()?;
                 let entries = run.ranking.entries(run.database.row(row), &mut buffer);
                 tree.add(entries.iter().map(|&(item, probability)| {
-                    let fate = if probability >= trimmed.cuts[item.index()] { Match::Kept } else { Match::Trimmed };
+                    let fate =
+                        if probability >= trimmed.cuts[item.index()] { Match::Kept } else { Match::Trimmed };
                     ([key(item, fate), key(item, Match::Any)], probability)
                 }));
             }

@@ -93,7 +93,11 @@ pub struct Block {
 
 impl Block {
     pub fn with_capacity(entries: usize) -> Self {
-        Self { ends: Vec::new(), ranks: Vec::with_capacity(entries), probabilities: Vec::with_capacity(entries) }
+        Self {
+            ends: Vec::new(),
+            ranks: Vec::with_capacity(entries),
+            probabilities: Vec::with_capacity(entries),
+        }
     }
 
     pub fn row_count(&self) -> usize {

@@ -5,10 +5,10 @@ use proptest::test_runner::RngSeed;
 
 use super::bounds::ErrorBound;
 use super::decremental::{Buckets, CandidateCounters, ItemCounters, Pruner, TwigCounters};
-use super::lattice::{Join, Node};
+use super::lattice::{Candidate, Join, Node};
 use super::level::Miner;
 use super::pair_tree::PairTree;
-use super::rows::{Block, Rank};
+use super::rows::{Block, Rank, Row};
 use super::trimming::Trimmed;
 use super::{Run, TrimBelow, Trimming, UApriori};
 use crate::{Control, Database, ItemId, Threshold};
@@ -34,8 +34,11 @@ fn read(pruner: &mut impl Pruner<PairTree>, miner: &Miner<'_>, block: &Block) {
 }
 
 fn count_in(blocks: &[Block], items: &[Rank]) -> f64 {
-    let chance = |row: super::rows::Row<'_>| -> f64 {
-        items.iter().map(|item| row.entries().find(|entry| entry.0 == *item).map_or(0.0, |entry| entry.1)).product()
+    let chance = |row: Row<'_>| -> f64 {
+        items
+            .iter()
+            .map(|item| row.entries().find(|entry| entry.0 == *item).map_or(0.0, |entry| entry.1))
+            .product()
     };
     blocks.iter().flat_map(Block::rows).map(chance).sum()
 }
@@ -56,12 +59,12 @@ fn assert_close(values: &[f64], expected: &[f64]) {
 }
 
 /// Goes through every itemset of up to `max_len` items, with the miner as it is when that is a candidate. `test`
-/// gets the join that stands on it, its prefix's position and its items, and returns its error.
+/// also gets its prefix's position, and returns its error.
 fn for_each_candidate(
     mut miner: Miner<'_>,
     blocks: &[Block],
     max_len: usize,
-    test: impl Fn(&Miner<'_>, super::lattice::Candidate<'_>, usize) -> f64,
+    test: impl Fn(&Miner<'_>, Candidate<'_>, usize) -> f64,
 ) {
     while !miner.lattice.last().is_empty() && miner.lattice.longest() < max_len {
         let (mut nodes, mut join) = (Vec::new(), Join::new(&miner.lattice));
@@ -71,13 +74,16 @@ fn for_each_candidate(
                 nodes.push(Node::new(prefix, candidate.last_item(), count, error));
             });
         }
-        miner.lattice.push(nodes, miner.run.control).unwrap();
+        miner.lattice.push(nodes, miner.run).unwrap();
     }
 }
 
 fn matrices(rows: usize, items: std::ops::RangeInclusive<usize>) -> impl Strategy<Value = Vec<Vec<f64>>> {
-    let cell = prop_oneof![Just(0.0), Just(1.0), (1..=10).prop_map(|tenths| f64::from(tenths) / 10.0), 0.0..1.0];
-    items.prop_flat_map(move |items| prop::collection::vec(prop::collection::vec(cell.clone(), items), 1..=rows))
+    let cell =
+        prop_oneof![Just(0.0), Just(1.0), (1..=10).prop_map(|tenths| f64::from(tenths) / 10.0), 0.0..1.0];
+    items.prop_flat_map(move |items| {
+        prop::collection::vec(prop::collection::vec(cell.clone(), items), 1..=rows)
+    })
 }
 
 fn cuts() -> impl Strategy<Value = TrimBelow> {
@@ -180,10 +186,17 @@ fn the_talks_filter_bounds_a_pair_by_1_76() {
 }
 
 #[test]
-fn the_knee_is_the_mean_and_the_crossing_is_where_the_sum_becomes_frequent() {
+fn each_rule_cuts_where_it_should() {
     let matrix = [[0.1, 0.6], [0.9, 0.7], [0.2, 1.0], [0.5, 0.8], [0.3, 0.0]];
-    for (below, cuts) in [(TrimBelow::Knee, [0.4, 0.5]), (TrimBelow::Crossing, [0.3, 0.8])] {
-        with_miner(&matrix, Some(below), Threshold::count(1.7).unwrap(), |miner, _| {
+    // At the knee the first item loses 0.6, which is safe at a threshold of 1.7 but not at one of 1.
+    let cases = [
+        (TrimBelow::Knee, 1.0, [0.4, 0.5]),
+        (TrimBelow::SafeKnee, 1.7, [0.4, 0.5]),
+        (TrimBelow::SafeKnee, 1.0, [0.3, 0.5]),
+        (TrimBelow::Crossing, 1.7, [0.3, 0.8]),
+    ];
+    for (below, min_count, cuts) in cases {
+        with_miner(&matrix, Some(below), Threshold::count(min_count).unwrap(), |miner, _| {
             assert!(miner.trimmed.cuts.iter().zip(cuts).all(|(cut, expected)| (cut - expected).abs() < 1e-5));
         });
     }

@@ -6,7 +6,11 @@ use rayon::prelude::*;
 
 use super::rows::{Block, Rank, Sorter, block_span};
 use super::{BLOCKS, Run, Statistics, TrimBelow};
-use crate::{ItemStats, Result};
+use crate::{ItemStats, Result, Threshold};
+
+/// The most that the safe knee trims from an item, as a share of the threshold. A pair's error is at most what its
+/// two items lose, so at a half even pairs that never occur could be potentially frequent.
+const SAFE_SHARE: f64 = 0.45;
 
 /// The sum and the maximum of some probabilities.
 #[derive(Debug, Clone, Copy, Default)]
@@ -85,13 +89,28 @@ pub struct Trimmed {
 impl Trimmed {
     /// The trimmed database, and what it lacks.
     pub fn split(run: &Run<'_>) -> Result<(Vec<Block>, Self)> {
-        let items = run.ranking.len();
-        let cuts = match run.options.trimming.map(|trimming| trimming.below) {
+        let (items, below) = (run.ranking.len(), run.options.trimming.map(|trimming| trimming.below));
+        let cuts = match below {
             None => vec![0.0; items],
             Some(TrimBelow::Probability(below)) => vec![below; items],
-            Some(TrimBelow::Knee) => knees(run),
-            Some(TrimBelow::Crossing) => crossings(run)?,
+            Some(TrimBelow::Knee | TrimBelow::SafeKnee) => knees(run),
+            Some(TrimBelow::Crossing) => crossings(run, |_| run.threshold)?,
         };
+        let (rows, trimmed) = Self::split_at(run, cuts)?;
+        let most = SAFE_SHARE * run.threshold.value();
+        if below != Some(TrimBelow::SafeKnee) || trimmed.global.iter().all(|item| item.trimmed().sum <= most)
+        {
+            return Ok((rows, trimmed));
+        }
+        drop(rows);
+        let safe_cuts = crossings(run, |rank| Threshold::at(trimmed.global[rank].count() - most))?;
+        Self::split_at(
+            run,
+            safe_cuts.into_iter().zip(trimmed.cuts).map(|(safe, knee)| safe.min(knee)).collect(),
+        )
+    }
+
+    fn split_at(run: &Run<'_>, cuts: Vec<f64>) -> Result<(Vec<Block>, Self)> {
         run.control.begin("level 1", BLOCKS);
         let blocks = (0..BLOCKS).into_par_iter().map(|block| trim_block(run, block, &cuts));
         let (rows, by_block): (Vec<Block>, Vec<Vec<Split>>) = blocks.collect::<Result<_>>()?;
@@ -100,7 +119,8 @@ impl Trimmed {
             let whole = |item: ItemStats| Split([Part::default(), Part { sum: item.count, max: item.max }]);
             return Ok((rows, Self { cuts, global: run.item_stats().map(whole).collect(), local: None }));
         };
-        let by_item = (0..items).map(|rank| std::array::from_fn::<_, BLOCKS, _>(|block| by_block[block][rank]));
+        let by_item =
+            (0..cuts.len()).map(|rank| std::array::from_fn::<_, BLOCKS, _>(|block| by_block[block][rank]));
         let global = by_item.clone().map(Split::sum).collect();
         let local = (trimming.statistics == Statistics::Local).then(|| by_item.map(Splits::from).collect());
         Ok((rows, Self { cuts, global, local }))
@@ -147,9 +167,10 @@ fn knees(run: &Run<'_>) -> Vec<f64> {
     run.item_stats().map(|item| (JUST_UNDER * item.count / f64::from(item.rows)).min(0.5)).collect()
 }
 
-/// For each item, the probability at which the sum of its probabilities, taken falling, becomes frequent.
-fn crossings(run: &Run<'_>) -> Result<Vec<f64>> {
-    let mut columns: Vec<Vec<f64>> = run.item_stats().map(|item| Vec::with_capacity(item.rows as usize)).collect();
+/// For each item, the probability at which the sum of its probabilities, taken falling, meets its `target`.
+fn crossings(run: &Run<'_>, target: impl Fn(usize) -> Threshold + Sync) -> Result<Vec<f64>> {
+    let mut columns: Vec<Vec<f64>> =
+        run.item_stats().map(|item| Vec::with_capacity(item.rows as usize)).collect();
     let mut buffer = Vec::new();
     for row in run.database.rows() {
         run.control.check()?;
@@ -157,11 +178,15 @@ fn crossings(run: &Run<'_>) -> Result<Vec<f64>> {
             columns[rank.index()].push(probability);
         }
     }
-    columns.into_par_iter().map(|mut column| crossing(run, &mut column)).collect()
+    columns
+        .into_par_iter()
+        .enumerate()
+        .map(|(rank, mut column)| crossing(run, &mut column, target(rank)))
+        .collect()
 }
 
 /// Halves the column until one probability is left, which takes linear time where sorting would not.
-fn crossing(run: &Run<'_>, mut column: &mut [f64]) -> Result<f64> {
+fn crossing(run: &Run<'_>, mut column: &mut [f64], target: Threshold) -> Result<f64> {
     let mut sum_above = 0.0;
     while column.len() > 1 {
         run.control.check()?;
@@ -169,7 +194,7 @@ fn crossing(run: &Run<'_>, mut column: &mut [f64]) -> Result<f64> {
         column.select_nth_unstable_by(middle, |a, b| b.total_cmp(a));
         let (higher, lower) = column.split_at_mut(middle);
         let sum = sum_above + higher.iter().sum::<f64>();
-        (column, sum_above) = if run.threshold.is_met_by(sum) { (higher, sum_above) } else { (lower, sum) };
+        (column, sum_above) = if target.is_met_by(sum) { (higher, sum_above) } else { (lower, sum) };
     }
     Ok(column[0])
 }

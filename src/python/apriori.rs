@@ -26,18 +26,22 @@ enum PyTrimBelow {
 }
 
 const STATISTICS: &[(&str, Statistics)] = &[("global", Statistics::Global), ("local", Statistics::Local)];
-const RULES: &[(&str, TrimBelow)] = &[("crossing", TrimBelow::Crossing)];
-const GROW_FROM: &[(&str, GrowFrom)] = &[("potential", GrowFrom::Potential), ("frequent", GrowFrom::Frequent)];
+const RULES: &[(&str, TrimBelow)] = &[("knee", TrimBelow::Knee), ("crossing", TrimBelow::Crossing)];
+const GROW_FROM: &[(&str, GrowFrom)] =
+    &[("potential", GrowFrom::Potential), ("frequent", GrowFrom::Frequent)];
 const PATCH_UP: &[(&str, PatchUp)] = &[("one-pass", PatchUp::OnePass), ("multi-pass", PatchUp::MultiPass)];
-const DECREMENTAL: &[(&str, Decremental)] =
-    &[("counters", Decremental::Counters), ("by-item", Decremental::ByItem), ("hash-tree", Decremental::HashTree)];
+const DECREMENTAL: &[(&str, Decremental)] = &[
+    ("counters", Decremental::Counters),
+    ("by-item", Decremental::ByItem),
+    ("hash-tree", Decremental::HashTree),
+];
 
 impl TryFrom<PyUApriori> for UApriori {
     type Error = PyErr;
 
     fn try_from(options: PyUApriori) -> PyResult<Self> {
         let below = match options.trim_below {
-            None => TrimBelow::Knee,
+            None => TrimBelow::SafeKnee,
             Some(PyTrimBelow::Probability(below)) => TrimBelow::Probability(below),
             Some(PyTrimBelow::Rule(rule)) => choice("trim_below", &rule, RULES)?,
         };
@@ -46,7 +50,10 @@ impl TryFrom<PyUApriori> for UApriori {
         let statistics = options.trimming.map(|name| choice("trimming", &name, STATISTICS)).transpose()?;
         Ok(Self {
             trimming: statistics.map(|statistics| Trimming { statistics, below, grow_from, patch_up }),
-            decremental: options.decremental.map(|name| choice("decremental", &name, DECREMENTAL)).transpose()?,
+            decremental: options
+                .decremental
+                .map(|name| choice("decremental", &name, DECREMENTAL))
+                .transpose()?,
             candidate_filter: options.candidate_filter,
         })
     }
@@ -95,7 +102,8 @@ fn u_apriori<'py>(
     control: &PyControl,
 ) -> PyResult<(ItemsetsOut<'py>, Vec<PyPass>, Vec<PyPass>)> {
     let (database, query, miner) = (&database.0, query.try_into()?, UApriori::try_from(options)?);
-    let (found, stats) = control.run(py, database.entry_count(), |control| miner.mine(database, &query, control))?;
+    let (found, stats) =
+        control.run(py, database.entry_count(), |control| miner.mine(database, &query, control))?;
     Ok((itemsets_out(py, found), passes_out(&stats.levels), passes_out(&stats.patch_up)))
 }
 

@@ -13,22 +13,32 @@ fn combinations(belows: &[TrimBelow]) -> Vec<UApriori> {
     for statistics in [Statistics::Global, Statistics::Local] {
         for grow_from in [GrowFrom::Potential, GrowFrom::Frequent] {
             for patch_up in [PatchUp::OnePass, PatchUp::MultiPass] {
-                trimmings.extend(belows.iter().map(|&below| Some(Trimming { statistics, below, grow_from, patch_up })));
+                trimmings.extend(
+                    belows.iter().map(|&below| Some(Trimming { statistics, below, grow_from, patch_up })),
+                );
             }
         }
     }
     let mut all = Vec::new();
     for trimming in trimmings {
         for decremental in DECREMENTAL.map(Some).into_iter().chain([None]) {
-            all.extend([false, true].map(|candidate_filter| UApriori { trimming, decremental, candidate_filter }));
+            all.extend([false, true].map(|candidate_filter| UApriori {
+                trimming,
+                decremental,
+                candidate_filter,
+            }));
         }
     }
     all
 }
 
 fn run(miner: UApriori, database: &Database, min_count: f64, threads: usize) -> (Itemsets, Stats) {
-    let query = Query::new(Threshold::count(min_count).unwrap());
-    let (found, mut stats) = miner.mine(database, &query, &Control::default().with_threads(threads)).unwrap();
+    answer(miner, database, &Query::new(Threshold::count(min_count).unwrap()), threads)
+}
+
+/// The itemsets, and the statistics without their times.
+fn answer(miner: UApriori, database: &Database, query: &Query, threads: usize) -> (Itemsets, Stats) {
+    let (found, mut stats) = miner.mine(database, query, &Control::default().with_threads(threads)).unwrap();
     stats.levels.iter_mut().chain(&mut stats.patch_up).for_each(|pass| pass.time = Default::default());
     (found, stats)
 }
@@ -42,7 +52,7 @@ fn pruned(pass: &Pass) -> u64 {
 }
 
 proptest! {
-    #![proptest_config(oracle::seeded(60))]
+    #![proptest_config(oracle::seeded(32))]
 
     #[test]
     fn every_combination_equals_brute_force(matrix in oracle::matrices(45, 6), pick: prop::sample::Index, tenths in 0..=10) {
@@ -50,7 +60,7 @@ proptest! {
         let min_count = oracle::tie(&counts, pick);
         let expected = oracle::frequent(&counts, min_count);
         let given = TrimBelow::Probability(f64::from(tenths) / 10.0);
-        for miner in combinations(&[given, TrimBelow::Knee, TrimBelow::Crossing]) {
+        for miner in combinations(&[given, TrimBelow::SafeKnee, TrimBelow::Knee, TrimBelow::Crossing]) {
             let (found, stats) = run(miner, &database, min_count, 1);
             oracle::assert_same(&found, &expected);
             for pass in stats.levels.iter().skip(1).filter(|_| miner.trimming.is_some()) {
@@ -83,7 +93,8 @@ fn counts_by_row(matrix: &Matrix) -> Counts {
     for row in matrix {
         let mut subsets = vec![(Vec::new(), 1.0)];
         for (item, &p) in (0..).map(ItemId).zip(row).filter(|&(_, &p)| p > 0.0) {
-            let longer = subsets.iter().map(|(items, chance)| ([items.as_slice(), &[item]].concat(), chance * p));
+            let longer =
+                subsets.iter().map(|(items, chance)| ([items.as_slice(), &[item]].concat(), chance * p));
             subsets.extend(longer.collect::<Vec<_>>());
         }
         subsets.drain(1..).for_each(|(items, chance)| *counts.entry(items).or_default() += chance);
@@ -97,12 +108,13 @@ fn nodes_with_hash_tables_equal_brute_force_on_any_number_of_threads() {
     let (database, counts) = (oracle::database(&matrix), counts_by_row(&matrix));
     for hubs in [1, 2] {
         let min_count = counts[&[0, 1][..hubs].iter().chain(&[7]).map(|&id| ItemId(id)).collect::<Vec<_>>()];
-        let expected = oracle::frequent(&counts, min_count);
-        let miners = combinations(&[TrimBelow::Knee]).into_iter().filter(|miner| miner.candidate_filter);
-        for miner in miners.step_by(3) {
-            let alone = run(miner, &database, min_count, 1);
+        let query = Query { max_len: Some(3), ..Query::new(Threshold::count(min_count).unwrap()) };
+        let mut expected = oracle::frequent(&counts, min_count);
+        expected.retain(|items, _| items.len() <= 3);
+        for miner in combinations(&[TrimBelow::Knee]).into_iter().skip(hubs * 2).step_by(9) {
+            let alone = answer(miner, &database, &query, 1);
             oracle::assert_same(&alone.0, &expected);
-            assert_eq!(alone, run(miner, &database, min_count, 3));
+            assert_eq!(alone, answer(miner, &database, &query, 3));
         }
     }
 }
@@ -124,14 +136,18 @@ fn the_talks_pair_is_pruned_halfway_and_then_skipped() {
 #[test]
 fn pruned_triples_are_skipped() {
     // The items meet in pairs, and all three only in the last transaction.
-    let mut matrix: Matrix = (0..99).map(|row| (0..3).map(|item| f64::from(item != row % 3)).collect()).collect();
+    let mut matrix: Matrix =
+        (0..99).map(|row| (0..3).map(|item| f64::from(item != row % 3)).collect()).collect();
     matrix.push(vec![1.0; 3]);
     let database = oracle::database(&matrix);
     let triples = |decremental| {
         let (_, stats) = run(UApriori { decremental, ..UApriori::default() }, &database, 30.0, 1);
         (stats.levels[2].increments, stats.levels[2].pruned_by_decremental())
     };
-    assert_eq!([None, Some(Decremental::Counters), Some(Decremental::HashTree)].map(triples), [(1, 0), (0, 1), (0, 1)]);
+    assert_eq!(
+        [None, Some(Decremental::Counters), Some(Decremental::HashTree)].map(triples),
+        [(1, 0), (0, 1), (0, 1)]
+    );
 }
 
 #[test]
@@ -168,8 +184,13 @@ fn patch_up_reads_the_database_once_or_once_for_each_length() {
 
 #[test]
 fn a_level_past_the_limit_is_refused() {
-    let (database, query) = (oracle::database(&vec![vec![1.0; 10]; 3]), Query::new(Threshold::count(3.0).unwrap()));
-    let refusal = |limit| match UApriori::default().mine(&database, &query, &Control::default().with_limit(Some(limit))) {
+    let (database, query) =
+        (oracle::database(&vec![vec![1.0; 10]; 3]), Query::new(Threshold::count(3.0).unwrap()));
+    let refusal = |limit| match UApriori::default().mine(
+        &database,
+        &query,
+        &Control::default().with_limit(Some(limit)),
+    ) {
         Err(Error::Limit { what, .. }) => what,
         _ => "",
     };

@@ -23,6 +23,7 @@ COMMANDS = {
     "evolve": "find some of those by UF-Evolve, which merges paths of an mUF-tree",
     "info": "say what a file holds, and how it was read",
     "convert": "write the same transactions in another format",
+    "generate": "make a synthetic database, such as T10I4D100K",
     "demo": "mine a small example, and see what a cut at 0.5 misses",
 }
 

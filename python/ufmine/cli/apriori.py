@@ -19,7 +19,7 @@ def add_algorithm_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("U-Apriori", "A slower algorithm, for study. Any of these flags chooses it.")
     group.add_argument("--algorithm", choices=["u-apriori"], help="on its own, the plain algorithm")
     group.add_argument("--trimming", choices=["global", "local"], help="leave out unlikely entries, then patch up")
-    group.add_argument("--trim-below", type=cut, metavar="P", help="a probability, or crossing (default: the knee)")
+    group.add_argument("--trim-below", type=cut, metavar="P", help="a probability, knee or crossing")
     group.add_argument("--grow-from", choices=["potential", "frequent"], help="default: potential")
     group.add_argument("--patch-up", choices=["one-pass", "multi-pass"], help="default: one-pass")
     group.add_argument("--decremental", choices=["counters", "by-item", "hash-tree"], help="prune during a scan")
@@ -35,13 +35,12 @@ def algorithm(args: Namespace) -> "UApriori | None":
     return ufmine.UApriori(**options) if options or args.algorithm or args.stats else None
 
 
-def show_stats(found: "Itemsets", args: Namespace) -> "Itemsets":
-    """Print the result's statistics if the flags ask for them, and pass it on."""
+def show_stats(found: "Itemsets", args: Namespace) -> None:
+    """Print the result's statistics if the flags ask for them."""
     if args.stats:
         print(found.stats, file=sys.stderr)
-    return found
 
 
 def cut(text: str) -> float | str:
-    """A probability, or `crossing`."""
-    return text if text == "crossing" else flags.fraction(text)
+    """A probability, or the name of a rule."""
+    return text if text in ("knee", "crossing") else flags.fraction(text)

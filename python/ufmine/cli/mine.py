@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import ufmine
 from ufmine.cli import flags
+from ufmine.cli.apriori import add_algorithm_arguments, algorithm, show_stats
 from ufmine.cli.show import add_output_arguments, check_output, show
 from ufmine.cli.source import add_source_arguments, read_source, source_paths
 
@@ -50,6 +51,7 @@ def add_mining_arguments(parser: ArgumentParser) -> None:
         metavar="P",
         help="those that reach the threshold in at least this share of the possible worlds",
     )
+    add_algorithm_arguments(parser)
 
 
 def mine_itemsets(db: "Database", args: Namespace) -> "Itemsets":
@@ -60,10 +62,13 @@ def mine_itemsets(db: "Database", args: Namespace) -> "Itemsets":
     def named(texts: list[str]) -> list[Any]:
         return [by_text.get(text, text) for text in texts]
 
-    return ufmine.mine(
+    found = ufmine.mine(
         db,
+        algorithm=algorithm(args),
         include=named(args.include),
         exclude=named(args.exclude),
         exclusive=[named(group) for group in args.exclusive],
         **flags.keywords(args, *flags.THRESHOLDS, *flags.LENGTHS, *flags.CONTROL, "top_k", "keep", "min_probability"),
     )
+    show_stats(found, args)
+    return found

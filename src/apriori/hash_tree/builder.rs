@@ -13,7 +13,8 @@ pub struct Builder {
 impl Builder {
     /// For keys below `keys`.
     pub fn new(keys: usize) -> Self {
-        let arena = Arena { roots: vec![Family::default(); keys], layers: Vec::new(), absent: Key(keys as u32) };
+        let arena =
+            Arena { roots: vec![Family::default(); keys], layers: Vec::new(), absent: Key(keys as u32) };
         Self { arena, free_lanes: Vec::new(), path: Vec::new() }
     }
 

@@ -124,7 +124,9 @@ impl Arena {
     fn family(&self, Place { depth, lane }: Place) -> Family {
         match depth.checked_sub(1) {
             None => self.roots[lane as usize],
-            Some(layer) => self.layers[layer as usize].groups[lane as usize / LANES].families[lane as usize % LANES],
+            Some(layer) => {
+                self.layers[layer as usize].groups[lane as usize / LANES].families[lane as usize % LANES]
+            }
         }
     }
 
@@ -132,7 +134,8 @@ impl Arena {
         match depth.checked_sub(1) {
             None => self.roots[lane as usize] = family,
             Some(layer) => {
-                self.layers[layer as usize].groups[lane as usize / LANES].families[lane as usize % LANES] = family;
+                self.layers[layer as usize].groups[lane as usize / LANES].families[lane as usize % LANES] =
+                    family;
             }
         }
     }

@@ -54,7 +54,8 @@ impl HashTree {
     #[inline]
     pub fn add<const N: usize>(&mut self, entries: impl Iterator<Item = ([Key; N], f64)>) {
         let Scratch { keys, table, families, hashed, groups } = &mut self.scratch;
-        let (table, families, roots) = (table.as_mut_slice(), families.as_mut_slice(), self.arena.roots.as_slice());
+        let (table, families, roots) =
+            (table.as_mut_slice(), families.as_mut_slice(), self.arena.roots.as_slice());
         let (mut key_count, mut len) = (0, 0);
         for (noted, (entry_keys, probability)) in keys.as_chunks_mut().0.iter_mut().zip(entries) {
             (*noted, key_count) = (entry_keys, key_count + N);
@@ -64,7 +65,8 @@ impl HashTree {
                 len += usize::from(family.end != 0);
             }
         }
-        let (transaction, deepest) = (Transaction { keys: &keys[..key_count], table }, self.arena.layers.len());
+        let (transaction, deepest) =
+            (Transaction { keys: &keys[..key_count], table }, self.arena.layers.len());
         for (depth, layer) in (1..).zip(&mut self.arena.layers) {
             if len == 0 || key_count <= self.first_counts {
                 break;
@@ -100,7 +102,9 @@ fn list_groups<'a>(
     for &(family @ Family { first, end }, weight) in families {
         let count = (end - first) as usize;
         if count <= QUEUED_BLINDLY {
-            (first..).zip(&mut groups[len..len + QUEUED_BLINDLY]).for_each(|(group, step)| *step = (group, weight));
+            (first..)
+                .zip(&mut groups[len..len + QUEUED_BLINDLY])
+                .for_each(|(group, step)| *step = (group, weight));
         } else if family.is_hashed() {
             hashed.push((family, weight));
             continue;
@@ -120,7 +124,8 @@ impl Layer {
         let (groups, probability, mut len) = (self.groups.as_slice(), transaction.lookup(), 0);
         for at in 0..steps.len() {
             let step = steps[at];
-            let any = groups[step.0 as usize].keys.iter().fold(0, |any, &key| any | probability(key).to_bits());
+            let any =
+                groups[step.0 as usize].keys.iter().fold(0, |any, &key| any | probability(key).to_bits());
             steps[len] = step;
             len += usize::from(any != 0);
         }
@@ -160,11 +165,18 @@ impl Layer {
 
     /// Like `descend`, for one family that has a hash table.
     #[inline(never)]
-    fn probe(&mut self, transaction: Transaction<'_>, (family, weight): Step<Family>, next: &mut [Step<Family>]) -> (usize, usize) {
+    fn probe(
+        &mut self,
+        transaction: Transaction<'_>,
+        (family, weight): Step<Family>,
+        next: &mut [Step<Family>],
+    ) -> (usize, usize) {
         let (table, mut queued, mut hits) = (self.tables[family.first as usize], 0, 0);
         for &key in transaction.keys {
             let lanes = table.probes(key).map(|slot| self.slots[slot]).take_while(|&lane| lane != EMPTY_SLOT);
-            let Some(lane) = lanes.map(|lane| lane as usize).find(|&lane| self.get(lane).0 == key) else { continue };
+            let Some(lane) = lanes.map(|lane| lane as usize).find(|&lane| self.get(lane).0 == key) else {
+                continue;
+            };
             let (group, product) = (&mut self.groups[lane / LANES], weight * transaction.lookup()(key));
             group.counts[lane % LANES] += product;
             next[queued] = (group.families[lane % LANES], product);
