@@ -6,8 +6,12 @@ candidates has no point in its line.
 """
 
 import argparse
+import re
+import shlex
+import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -66,7 +70,10 @@ class Lab:
         setting = support, tuple(sorted(shape.items()))
         if (method, setting) not in self._runs:
             if self.quick:
-                support, shape = 4 * support, shape | {"transactions": shape["transactions"] // 200, "patterns": 100}
+                support, shape = (
+                    8 * support,
+                    shape | {"transactions": shape["transactions"] // 200, "patterns": 100, "items": 600},
+                )
             options: dict[str, Any] = {"min_support": support, "max_len": 4 if self.quick else None, "progress": False}
             if self._data is None or self._data[0] != setting:
                 db = ufmine.datasets.bimodal(**shape)
@@ -122,7 +129,7 @@ def levels(lab: Lab) -> list[Panel]:
 
 
 def threshold(lab: Lab) -> list[Panel]:
-    runs = lab.sweep(TRIMMING, "support", [0.002, 0.003, 0.005, 0.0075, 0.01])
+    runs = lab.sweep(TRIMMING, "support", [0.003, 0.004, 0.005, 0.0075, 0.01])
     return [
         Panel("seconds", "min_support", each(runs, seconds), log=True),
         Panel("increments", "min_support", each(runs, lambda run: run.stats.increments), log=True),
@@ -168,10 +175,10 @@ def patterns(lab: Lab) -> list[Panel]:
 
 def sensitivity(lab: Lab) -> list[Panel]:
     sweeps = {
-        "likely items (T / 4)": ("likely_length", [10, 20, 25, 30]),
+        "likely items (T / 4)": ("likely_length", [10, 15, 20, 25, 30]),
         "D": ("transactions", [25_000, 50_000, 100_000, 200_000]),
         "HB": ("high", [0.6, 0.7, 0.8, 0.9]),
-        "LB": ("low", [0.02, 0.05, 0.1, 0.12]),
+        "LB": ("low", [0.02, 0.05, 0.1, 0.15]),
     }
     methods = ["plain", "all three"]
     return [Panel("seconds", name, each(lab.sweep(methods, *sweep), seconds)) for name, sweep in sweeps.items()]
@@ -186,6 +193,20 @@ def methods(lab: Lab) -> list[Panel]:
 
 
 EXPERIMENTS = [methods, preliminary, levels, threshold, decremental, unlikely, patterns, sensitivity]
+
+
+def beside_spmf(command: str) -> None:
+    """SPMF's time is its own figure, which leaves out starting Java and reading the file."""
+    db, min_count = ufmine.datasets.quest(5000), 50
+    with TemporaryDirectory() as folder:
+        db.write(data := Path(folder, "data.spmf"))
+        arguments = ["run", "UApriori", str(data), str(out := Path(folder, "out.txt")), str(min_count)]
+        printed = subprocess.run([*shlex.split(command), *arguments], check=True, capture_output=True, text=True).stdout
+        their_seconds, their_itemsets = int(re.findall(r"time ~ (\d+)", printed)[0]) / 1000, out.read_text().count("\n")
+    started = perf_counter()
+    found = ufmine.mine(db, min_count=min_count, algorithm=UApriori(), threads=1)
+    ours = perf_counter() - started
+    print(f"T10 I4 D5K at 1%: SPMF {their_itemsets} itemsets in {their_seconds} s, ufmine {len(found)} in {ours:.4f} s")
 
 
 def report(panels: Iterable[Panel]) -> None:
@@ -218,7 +239,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=1, help="take the fastest of this many runs")
     parser.add_argument("--out", type=Path, default=Path("target/talk"), help="the folder for the plots")
     parser.add_argument("--formats", nargs="+", choices=["svg", "png", "pdf"], default=["svg"])
+    parser.add_argument("--spmf", metavar="COMMAND", help='also time its UApriori, given "java -jar spmf.jar"')
     args = parser.parse_args()
+    if args.spmf:
+        beside_spmf(args.spmf)
     args.out.mkdir(parents=True, exist_ok=True)
     lab = Lab(quick=args.quick, repeats=args.repeats)
     for name in args.only:

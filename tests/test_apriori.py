@@ -78,8 +78,8 @@ def test_the_savings_on_the_talks_kind_of_data():
 
 
 def test_the_default_cut_keeps_the_bound_useful_where_the_knee_does_not():
-    db = ufmine.datasets.bimodal(2000, likely_length=10, unlikely_share=0.9, items=500, patterns=200)
-    options = {"min_support": 0.02, "limit": 500_000}
+    db = ufmine.datasets.bimodal(2000, likely_length=10, unlikely_share=0.9, items=500, patterns=50)
+    options = {"min_support": 0.01, "max_len": 3, "limit": 2_000_000}
     with pytest.raises(ufmine.LimitError, match='grow_from="frequent"'):
         ufmine.mine(db, algorithm=UApriori(trimming="local", trim_below="knee"), **options)
     oracle.assert_same(ufmine.mine(db, algorithm=HYBRID, **options), oracle.counts_of(ufmine.mine(db, **options)))

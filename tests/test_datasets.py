@@ -24,8 +24,8 @@ def test_quest_has_the_shape_asked_for(length, items):
 
 def test_longer_hidden_patterns_give_longer_itemsets():
     def longest(pattern_length):
-        db = datasets.quest(2000, pattern_length=pattern_length, patterns=50, distribution="certain")
-        return max(map(len, ufmine.mine(db, min_support=0.02)["itemsets"]))
+        db = datasets.quest(2000, pattern_length=pattern_length, patterns=300, distribution="certain")
+        return max(map(len, ufmine.mine(db, min_support=0.01)["itemsets"]))
 
     assert longest(1) < 4 < longest(6)
 
