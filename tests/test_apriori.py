@@ -79,10 +79,17 @@ def test_the_savings_on_the_talks_kind_of_data():
 
 def test_the_default_cut_keeps_the_bound_useful_where_the_knee_does_not():
     db = ufmine.datasets.bimodal(2000, likely_length=10, unlikely_share=0.9, items=500, patterns=50)
-    options = {"min_support": 0.01, "max_len": 3, "limit": 2_000_000}
-    with pytest.raises(ufmine.LimitError, match='grow_from="frequent"'):
-        ufmine.mine(db, algorithm=UApriori(trimming="local", trim_below="knee"), **options)
-    oracle.assert_same(ufmine.mine(db, algorithm=HYBRID, **options), oracle.counts_of(ufmine.mine(db, **options)))
+
+    def potential_pairs(trim_below):
+        algorithm = UApriori(trimming="global", trim_below=trim_below)
+        return ufmine.mine(db, min_support=0.015, max_len=2, algorithm=algorithm).stats.levels[1].potentially_frequent
+
+    assert potential_pairs(None) < potential_pairs("knee") / 4
+
+
+def test_a_refusal_under_trimming_names_its_options():
+    with pytest.raises(ufmine.LimitError, match='trim_below, use grow_from="frequent"'):
+        ufmine.mine(np.ones((3, 10)), min_count=3, algorithm=HYBRID, limit=50)
 
 
 def test_stats_print_convert_and_pickle():
