@@ -14,6 +14,7 @@ mod ranges;
 mod records;
 mod results;
 mod rules;
+mod spark;
 
 use pyo3::prelude::*;
 
@@ -35,5 +36,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     ranges::register(module)?;
     results::register(module)?;
     rules::register(module)?;
+    spark::register(module)?;
     Ok(())
 }
