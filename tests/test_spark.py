@@ -29,7 +29,14 @@ NAMES = ["a.b", "b`", "cat", "dog", "item2", "item10", "rare"]
 
 
 @pytest.fixture(scope="module")
-def spark(java, tmp_path_factory):
+def needs_java(request):
+    """Without Java a test is skipped, but in CI it runs, and fails."""
+    if not os.environ.get("CI"):
+        request.getfixturevalue("java")
+
+
+@pytest.fixture(scope="module")
+def spark(needs_java, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in ENVIRONMENT.items():
             patch.setenv(name, value)
@@ -229,7 +236,7 @@ def test_what_is_missing_is_named():
     assert "Spark needs Java" in python("import ufmine; ufmine.spark.mine('a', min_count=1)", PATH="", JAVA_HOME="")
 
 
-def test_failed_tasks_are_retried_on_two_executors(java, tmp_path):
+def test_failed_tasks_are_retried_on_two_executors(needs_java, tmp_path):
     script = Path(__file__).with_name("spark_retry.py")
     done = subprocess.run([sys.executable, script], cwd=tmp_path, env=os.environ | ENVIRONMENT, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()[-5000:]
