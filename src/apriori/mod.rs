@@ -27,6 +27,7 @@
 
 mod bounds;
 mod decremental;
+mod generate;
 mod hash_tree;
 mod lattice;
 mod level;
@@ -42,6 +43,7 @@ mod trimming;
 
 use std::time::Instant;
 
+pub use self::generate::apriori_gen;
 use self::lattice::{Lattice, Node};
 use self::level::Miner;
 pub use self::options::{Decremental, GrowFrom, PatchUp, Statistics, TrimBelow, Trimming, UApriori};

@@ -1,9 +1,10 @@
 //! What the driver of `ufmine.spark` needs between its passes.
 
-use numpy::PyReadonlyArray1;
+use bytemuck::cast_vec;
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use super::arrays::{ItemListsIn, item_lists_in};
+use super::arrays::{Array, ItemListsIn, item_lists_in, items_in};
 use super::control::PyControl;
 use super::mine::{ItemsetsOut, itemsets_out};
 use crate::error::require;
@@ -37,6 +38,21 @@ fn keep_frequent<'py>(
     Ok(itemsets_out(py, kept))
 }
 
+#[pyfunction]
+fn apriori_gen<'py>(
+    py: Python<'py>,
+    item_count: u32,
+    levels: Vec<PyReadonlyArray1<'py, u32>>,
+    control: &PyControl,
+) -> PyResult<Array<'py, u32>> {
+    let levels = levels.iter().map(items_in).collect::<PyResult<Vec<_>>>()?;
+    // It uses one thread, whatever its size.
+    let candidates =
+        control.run(py, 0, |control| crate::apriori::apriori_gen(item_count, &levels, control))?;
+    Ok(cast_vec::<_, u32>(candidates).into_pyarray(py))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(apriori_gen, module)?)?;
     module.add_function(wrap_pyfunction!(keep_frequent, module)?)
 }
