@@ -28,7 +28,7 @@ import ufmine
 from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import DataFrame, SparkSession
 
-WORKER_MIB = 640
+WORKER_MIB = 448
 
 
 def sparse(rows: int) -> ufmine.Database:
@@ -95,13 +95,13 @@ def fp_growth(frame: DataFrame, support: float) -> Sized:
 
 
 def mllib(folder: Path) -> Iterator[None]:
-    sets = [(sparse, 1_000_000, 0.001), (dense, 200_000, 0.4)]
+    sets = [(sparse, 200_000, 0.001), (dense, 50_000, 0.6)]
     paths = [baskets(folder, generate, rows) for generate, rows, _ in sets]
-    small = baskets(folder, sparse, 50_000)
+    small = baskets(folder, sparse, 20_000)
     yield
     read = session().read.parquet
-    fp_growth(read(small), 0.002)
-    ufmine.spark.mine(read(small), min_support=0.002, partition_size=300_000)
+    fp_growth(read(small), 0.005)
+    ufmine.spark.mine(read(small), min_support=0.005)
     for path, (generate, rows, support) in zip(paths, sets, strict=True):
         name = f"{generate.__name__}, {rows:,} rows at {support}"
         ours, found = timed(f"{name}, ufmine", partial(ufmine.spark.mine, read(path), min_support=support))
@@ -125,12 +125,12 @@ def memory(folder: Path) -> Iterator[None]:
     path = scores(folder)
     yield
     # Spark caps a worker's address space, which these keep from being reserved and never used.
-    os.environ |= {"ARROW_DEFAULT_MEMORY_POOL": "system", "MALLOC_ARENA_MAX": "1"}
+    os.environ |= {"ARROW_DEFAULT_MEMORY_POOL": "system", "MALLOC_ARENA_MAX": "1", "MIMALLOC_ARENA_RESERVE": "0"}
     # The two workers share the executor's allowance.
     session(**{"driver.memory": "2g", "executor.cores": "2", "executor.pyspark.memory": f"{2 * WORKER_MIB}m"})
     print(f"{sum(file.stat().st_size for file in path.iterdir()) >> 20:,} MiB of Parquet")
     with peaks() as peak:
-        timed("scores", partial(ufmine.spark.mine, path, min_support=0.005, partition_size=2_000_000))
+        timed("scores", partial(ufmine.spark.mine, path, min_support=0.005, partition_size=1_000_000))
     for process, mib in sorted(peak.items()):
         print(f"{process}: {mib:,} MiB")
 
@@ -172,7 +172,7 @@ def peaks() -> Iterator[dict[str, int]]:
 def schemes(_: Path) -> Iterator[None]:
     """For as many blocks as groups: the entries that each scheme shuffles, its largest task, and its candidates."""
     yield
-    for db, support in [(sparse(1_000_000), 0.001), (dense(200_000), 0.4)]:
+    for db, support in [(sparse(200_000), 0.001), (dense(50_000), 0.6)]:
         offsets, ids, _ = db.to_csr()
         rows = np.repeat(np.arange(len(db)), np.diff(offsets))
         counts = np.bincount(ids)

@@ -57,7 +57,7 @@ table = pa.table(
     }
 )
 
-found = ufmine.spark.mine(spark.createDataFrame(table), min_support=0.028, min_len=2, partition_size=2000)
+found = ufmine.spark.mine(spark.createDataFrame(table), min_support=0.028, min_len=2, partition_size=3000)
 spark.stop()
 
 assert len(found) > 84
