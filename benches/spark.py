@@ -95,13 +95,13 @@ def fp_growth(frame: DataFrame, support: float) -> Sized:
 
 
 def mllib(folder: Path) -> Iterator[None]:
-    sets = [(sparse, 200_000, 0.001), (dense, 50_000, 0.6)]
+    sets = [(sparse, 100_000, 0.005), (dense, 20_000, 0.7)]
     paths = [baskets(folder, generate, rows) for generate, rows, _ in sets]
-    small = baskets(folder, sparse, 20_000)
+    small = baskets(folder, sparse, 2_000)
     yield
     read = session().read.parquet
-    fp_growth(read(small), 0.005)
-    ufmine.spark.mine(read(small), min_support=0.005)
+    fp_growth(read(small), 0.01)
+    ufmine.spark.mine(read(small), min_support=0.01)
     for path, (generate, rows, support) in zip(paths, sets, strict=True):
         name = f"{generate.__name__}, {rows:,} rows at {support}"
         ours, found = timed(f"{name}, ufmine", partial(ufmine.spark.mine, read(path), min_support=support))
