@@ -19,7 +19,7 @@ from ufmine.errors import InputError
 from ufmine.io.loaded import Duplicates, Options, check_choice
 from ufmine.io.output import PathLike
 from ufmine.options import threshold, whole_number
-from ufmine.results.columns import ItemLists
+from ufmine.results.columns import Column, ItemLists
 from ufmine.results.itemsets import Itemsets
 from ufmine.spark.blocks import Blocks
 from ufmine.spark.layout import arrange
@@ -99,7 +99,7 @@ def mine(
     def rehearse(names: list[Any]) -> Itemsets:
         """Mining no transactions checks the options, and gives them as a result remembers them."""
         empty = Database.from_csr([0], [], [], names)
-        given = {"min_support": min_support, "min_count": min_count, "threads": threads, "limit": limit}
+        given: dict[str, Any] = {"min_support": min_support, "min_count": min_count, "threads": threads, "limit": limit}
         return mining.mine(empty, progress=False, **given, **options)
 
     def announce(stage: str) -> None:
@@ -121,7 +121,11 @@ def mine(
         names = blocks.items(least * SLACK, named)
         empty = rehearse(names)
         (offsets, items), counts, _ = Search(blocks, names, least, options, limit, announce).run()
-    columns = {"support": counts / max(total, 1), "itemsets": ItemLists(offsets, items), "count": counts}
+    columns: dict[str, Column] = {
+        "support": counts / max(total, 1),
+        "itemsets": ItemLists(offsets, items),
+        "count": counts,
+    }
     result = SparkItemsets(columns, empty._names, transactions=total, thresholds=empty.thresholds)
     result._blocks = blocks
     return result
