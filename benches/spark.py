@@ -1,6 +1,6 @@
 """Measures `ufmine.spark.mine` on a local Spark of two cores.
 
-    python benches/spark.py mllib     beside MLlib's FPGrowth, on a sparse and a dense set of certain baskets
+    python benches/spark.py mllib     beside MLlib's FPGrowth, on sparse and dense sets of certain baskets
     python benches/spark.py scale     on ten times the rows
     python benches/spark.py memory    on a Parquet set five times the memory that a Python worker may have
     python benches/spark.py schemes   the work of local mining and of grouped projections, without Spark
@@ -95,7 +95,7 @@ def fp_growth(frame: DataFrame, support: float) -> Sized:
 
 
 def mllib(folder: Path) -> Iterator[None]:
-    sets = [(sparse, 100_000, 0.005), (dense, 20_000, 0.7)]
+    sets = [(dense, 20_000, 0.7), (dense, 200_000, 0.6), (sparse, 100_000, 0.005)]
     paths = [baskets(folder, generate, rows) for generate, rows, _ in sets]
     small = baskets(folder, sparse, 2_000)
     yield
