@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::dense::Dense;
 use super::source::Source;
-use super::sparse::{self, Sparse};
+use super::sparse::{self, Index, Sparse};
 use super::{Engine, Layout};
 use crate::{Control, Lists, Result, Threshold};
 
@@ -89,9 +89,21 @@ impl Context<'_> {
 }
 
 pub enum Table {
-    Sparse(Sparse),
+    Sparse(Sparse<u16>),
+    WideSparse(Sparse<u32>),
     Dense(Dense<f64>),
     Bits(Dense<u64>),
+}
+
+macro_rules! in_any_layout {
+    ($any:expr, $table:ident => $call:expr) => {
+        match $any {
+            Table::Sparse($table) => $call,
+            Table::WideSparse($table) => $call,
+            Table::Dense($table) => $call,
+            Table::Bits($table) => $call,
+        }
+    };
 }
 
 /// The size of a table that is yet to be built.
@@ -122,6 +134,9 @@ impl Table {
             forced => forced == Layout::Dense,
         };
         Ok(match (dense, context.certain) {
+            (false, _) if shape.columns > u16::VALUES => {
+                Self::WideSparse(Sparse::build(source, column_of, shape.columns, context)?)
+            }
             (false, _) => Self::Sparse(Sparse::build(source, column_of, shape.columns, context)?),
             (true, false) => Self::Dense(Dense::build(source, column_of, shape.columns, context)?),
             (true, true) => Self::Bits(Dense::build(source, column_of, shape.columns, context)?),
@@ -130,11 +145,7 @@ impl Table {
 
     /// The frequent pairs. Pairs other than the `candidates`, if given, are known not to be.
     pub fn pairs(&self, candidates: Option<&[(u32, u32)]>, context: &Context<'_>) -> Result<Pairs> {
-        match self {
-            Self::Sparse(table) => table.pairs(context),
-            Self::Dense(table) => table.pairs(candidates, context),
-            Self::Bits(table) => table.pairs(candidates, context),
-        }
+        in_any_layout!(self, table => table.pairs(candidates, context))
     }
 
     /// The table of these later `columns`, in this order, once `pivot` has joined the prefix.
@@ -145,42 +156,29 @@ impl Table {
         scratch: &mut sparse::Scratch,
         context: &Context<'_>,
     ) -> Result<Self> {
-        match self {
-            Self::Sparse(table) => {
-                let source = table.project(pivot, columns, scratch, context)?;
-                let shape = Shape { rows: source.len(), columns: columns.len(), entries: source.items.len() };
-                let unchanged: Vec<u32> = (0..columns.len() as u32).collect();
-                Self::build(source, &unchanged, shape, context)
-            }
-            Self::Dense(table) => table.project(pivot, columns, context).map(Self::Dense),
-            Self::Bits(table) => table.project(pivot, columns, context).map(Self::Bits),
-        }
+        let source = match self {
+            Self::Sparse(table) => table.project(pivot, columns, scratch, context)?,
+            Self::WideSparse(table) => table.project(pivot, columns, scratch, context)?,
+            Self::Dense(table) => return table.project(pivot, columns, context).map(Self::Dense),
+            Self::Bits(table) => return table.project(pivot, columns, context).map(Self::Bits),
+        };
+        let shape = Shape { rows: source.len(), columns: columns.len(), entries: source.items.len() };
+        let unchanged: Vec<u32> = (0..columns.len() as u32).collect();
+        Self::build(source, &unchanged, shape, context)
     }
 
     /// Whether `other` is certain in every row that holds `column`.
     pub fn implies(&self, column: u32, other: u32) -> bool {
-        match self {
-            Self::Sparse(table) => table.implies(column, other),
-            Self::Dense(table) => table.implies(column, other),
-            Self::Bits(table) => table.implies(column, other),
-        }
+        in_any_layout!(self, table => table.implies(column, other))
     }
 
     /// The count of all columns together.
     pub fn count_of_all(&self) -> f64 {
-        match self {
-            Self::Sparse(table) => table.count_of_all(),
-            Self::Dense(table) => table.count_of_all(),
-            Self::Bits(table) => table.count_of_all(),
-        }
+        in_any_layout!(self, table => table.count_of_all())
     }
 
     /// Roughly the cycles that it takes to read one column.
     pub fn column_work(&self) -> usize {
-        match self {
-            Self::Sparse(table) => table.column_work(),
-            Self::Dense(table) => table.column_work(),
-            Self::Bits(table) => table.column_work(),
-        }
+        in_any_layout!(self, table => table.column_work())
     }
 }

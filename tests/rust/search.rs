@@ -211,6 +211,20 @@ fn many_blocks_bands_and_threads_give_the_same_bits() {
     }
 }
 
+#[test]
+fn more_items_and_rows_than_sixteen_bits_number() {
+    let ring = |items: u32| {
+        (0..70_000).map(move |row| [(ItemId(row % items), 0.5), (ItemId((row + 1) % items), 1.0)])
+    };
+    for (items, laps) in [(70_000, 1.0), (1000, 70.0)] {
+        let found = mine(&Database::from_rows(ring(items)).unwrap(), &at_count(0.5 * laps)).unwrap();
+        let singles = (0..items).map(|item| (vec![ItemId(item)], 1.5 * laps));
+        let pairs = (0..items).map(|item| (item, (item + 1) % items));
+        let pairs = pairs.map(|(a, b)| (vec![ItemId(a.min(b)), ItemId(a.max(b))], 0.5 * laps));
+        assert_same(&found, &singles.chain(pairs).collect());
+    }
+}
+
 fn seventy_items_thrice(probability: f64) -> Database {
     database(&vec![vec![probability; 70]; 3])
 }

@@ -4,26 +4,30 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 
-use super::{Block, Sparse};
+use super::{Block, Index, Sparse};
 use crate::Result;
 use crate::search::source::{ABSENT, Source};
 use crate::search::table::Context;
 
-/// About 5 MB of rows: a block is read many times over while pairs are summed.
+/// About 4 MB of rows: a block is read many times over while pairs are summed.
 const BLOCK_ENTRIES: usize = 400_000;
 /// Smaller tables have smaller blocks, down to this, so that threads can share the building.
 const LEAST_BLOCK_ENTRIES: usize = 50_000;
 
-impl Sparse {
+impl<I: Index> Sparse<I> {
     pub fn build(source: Source<'_>, column_of: &[u32], width: usize, context: &Context<'_>) -> Result<Self> {
         // Each block has an index over all columns, which must not outweigh its entries.
-        let block_entries = (source.items.len() / 8).clamp(LEAST_BLOCK_ENTRIES, BLOCK_ENTRIES).max(4 * width);
-        let count = source.items.len().div_ceil(block_entries).max(1);
-        let first_row = |block: usize| {
-            source.offsets.partition_point(|&offset| offset < source.items.len() * block / count)
-        };
-        let blocks = context.map(count, 10 * source.items.len(), |block| {
-            let rows = first_row(block)..first_row(block + 1);
+        let block_entries =
+            source.items.len().div_ceil(8).clamp(LEAST_BLOCK_ENTRIES, BLOCK_ENTRIES).max(4 * width);
+        let (mut spans, mut start) = (Vec::new(), 0);
+        while start < source.len() {
+            let rows = source.offsets[start..source.len()]
+                .partition_point(|&at| at < source.offsets[start] + block_entries);
+            spans.push(start..start + rows.min(I::VALUES));
+            start += rows.min(I::VALUES);
+        }
+        let blocks = context.map(spans.len(), 10 * source.items.len(), |block| {
+            let rows = spans[block].clone();
             Ok(dispatch!(context.simd(), _ => Block::build(source, rows, column_of, width)))
         })?;
         let mut heights = vec![0; width];
@@ -35,11 +39,11 @@ impl Sparse {
     }
 }
 
-impl Block {
+impl<I: Index> Block<I> {
     #[inline(always)]
     fn build(source: Source<'_>, rows: Range<usize>, column_of: &[u32], width: usize) -> Self {
         let most = source.offsets[rows.end] - source.offsets[rows.start];
-        let (mut columns, mut probabilities) = (vec![0; most], vec![0.0; most]);
+        let (mut columns, mut probabilities) = (vec![I::default(); most], vec![0.0; most]);
         let (mut row_starts, mut weights) = (vec![0], Vec::new());
         // Counted two places up, so that indexing leaves each column's start in its own place.
         let mut column_starts = vec![0; width + 2];
@@ -72,11 +76,11 @@ impl Block {
         probabilities.shrink_to(2 * len);
 
         (1..column_starts.len()).for_each(|at| column_starts[at] += column_starts[at - 1]);
-        let (mut column_rows, mut column_positions) = (vec![0; len], vec![0; len]);
+        let (mut column_rows, mut column_positions) = (vec![I::default(); len], vec![0; len]);
         for (row, ends) in (0..).zip(row_starts.windows(2)) {
             for (position, &column) in (ends[0]..).zip(&columns[ends[0] as usize..ends[1] as usize]) {
-                let next = &mut column_starts[column as usize + 1];
-                (column_rows[*next as usize], column_positions[*next as usize]) = (row, position);
+                let next = &mut column_starts[column.at() + 1];
+                (column_rows[*next as usize], column_positions[*next as usize]) = (I::new(row), position);
                 *next += 1;
             }
         }
@@ -105,12 +109,14 @@ impl RowSorter {
     }
 
     #[inline(always)]
-    fn sort(&mut self, row: &mut [(u32, f64)], columns: &mut [u32], probabilities: &mut [f64]) {
+    fn sort<I: Index>(&mut self, row: &mut [(u32, f64)], columns: &mut [I], probabilities: &mut [f64]) {
         let (marks, marks_before) = (&mut self.marks[..], &mut self.marks_before[..]);
         if marks.len() > 12 * row.len() {
             // The bitmap would be nearly all gaps.
             row.sort_unstable_by_key(|&(column, _)| column);
-            (0..).zip(row).for_each(|(at, entry)| (columns[at], probabilities[at]) = *entry);
+            (0..)
+                .zip(row)
+                .for_each(|(at, &mut (column, p))| (columns[at], probabilities[at]) = (I::new(column), p));
             return;
         }
         marks.fill(0);
@@ -125,7 +131,7 @@ impl RowSorter {
         for &(column, probability) in &*row {
             let (word, below) = (column as usize / 64, (1 << (column % 64)) - 1);
             let at = (marks_before[word] + (marks[word] & below).count_ones()) as usize;
-            (columns[at], probabilities[at]) = (column, probability);
+            (columns[at], probabilities[at]) = (I::new(column), probability);
         }
     }
 }

@@ -12,8 +12,40 @@ pub use project::Scratch;
 
 const CACHE_LINE: usize = 64;
 
-pub struct Sparse {
-    blocks: Vec<Block>,
+/// The number of a column, or of a row in its block. The narrower it is, the more stays in cache.
+pub trait Index: Copy + Default + Ord + Send + Sync + Into<u32> {
+    /// The number of its values.
+    const VALUES: usize;
+
+    /// Takes a number below `VALUES`.
+    fn new(number: u32) -> Self;
+
+    #[inline(always)]
+    fn at(self) -> usize {
+        self.into() as usize
+    }
+}
+
+impl Index for u16 {
+    const VALUES: usize = 1 << 16;
+
+    #[inline(always)]
+    fn new(number: u32) -> Self {
+        number as Self
+    }
+}
+
+impl Index for u32 {
+    const VALUES: usize = Self::MAX as usize;
+
+    #[inline(always)]
+    fn new(number: u32) -> Self {
+        number
+    }
+}
+
+pub struct Sparse<I> {
+    blocks: Vec<Block<I>>,
     /// The entries in each column.
     heights: Vec<usize>,
     entries: usize,
@@ -22,9 +54,9 @@ pub struct Sparse {
 }
 
 /// An entry's *position* is its index in `columns` and `probabilities`.
-struct Block {
+struct Block<I> {
     row_starts: Vec<u32>,
-    columns: Vec<u32>,
+    columns: Vec<I>,
     probabilities: Vec<f64>,
     /// Empty if all are 1.
     weights: Vec<f64>,
@@ -32,22 +64,23 @@ struct Block {
     column_counts: Vec<f64>,
     /// Where each column lies in `column_rows` and `column_positions`.
     column_starts: Vec<u32>,
-    column_rows: Vec<u32>,
+    column_rows: Vec<I>,
     column_positions: Vec<u32>,
 }
 
-impl Sparse {
+impl<I: Index> Sparse<I> {
     pub fn implies(&self, column: u32, other: u32) -> bool {
         self.blocks.iter().all(|block| {
             block.column_rows[block.column(column)].iter().all(|&row| {
-                let found = block.columns[block.row(row)].binary_search(&other);
+                let row = row.into();
+                let found = block.columns[block.row(row)].binary_search(&I::new(other));
                 found.is_ok_and(|at| block.probabilities[block.row(row)][at] == 1.0)
             })
         })
     }
 
     pub fn count_of_all(&self) -> f64 {
-        let count_in = |block: &Block| {
+        let count_in = |block: &Block<I>| {
             let full = (0..block.len() as u32).filter(|&row| block.row(row).len() == self.width());
             let chance = |row| block.probabilities[block.row(row)].iter().product::<f64>();
             full.map(|row| block.weight(row) * chance(row)).sum::<f64>()
@@ -64,7 +97,7 @@ impl Sparse {
     }
 }
 
-impl Block {
+impl<I: Index> Block<I> {
     fn len(&self) -> usize {
         self.row_starts.len() - 1
     }
@@ -98,9 +131,9 @@ impl Block {
         let positions = &self.column_positions[..rows.len()];
         for at in self.column(column) {
             let next = (at + ahead).min(rows.len() - 1);
-            prefetch(row_ends, rows[next] as usize, 1);
+            prefetch(row_ends, rows[next].at(), 1);
             ask_for(positions[next] as usize);
-            visit(rows[at], positions[at] as usize..row_ends[rows[at] as usize] as usize);
+            visit(rows[at].into(), positions[at] as usize..row_ends[rows[at].at()] as usize);
         }
     }
 }

@@ -7,7 +7,7 @@ use std::mem::take;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::{Block, Sparse, prefetch};
+use super::{Block, Index, Sparse, prefetch};
 use crate::search::table::{Context, Pairs, Partner};
 use crate::{Result, Threshold};
 
@@ -18,8 +18,9 @@ const CACHED_ENTRIES: usize = 1_200_000;
 /// Enough bands to keep threads busy. The sums do not depend on it.
 const BANDS_PER_THREAD: usize = 3;
 
-impl Sparse {
-    pub fn pairs(&self, context: &Context<'_>) -> Result<Pairs> {
+impl<I: Index> Sparse<I> {
+    /// Skipping the pairs that are no candidates would cost more than adding them.
+    pub fn pairs(&self, _candidates: Option<&[(u32, u32)]>, context: &Context<'_>) -> Result<Pairs> {
         let (width, work) = (self.width(), self.entries * (20 + self.row_length));
         let bands = if work > 1_000_000 { BANDS_PER_THREAD * rayon::current_num_threads() } else { 1 };
         let band_width = width.div_ceil(bands).min((MOST_SUMS / width).max(64));
@@ -89,7 +90,7 @@ impl Sparse {
                 block.for_each_suffix(column as u32, 0, drop, |_, suffix| {
                     block.columns[suffix][1..]
                         .iter()
-                        .for_each(|&other| collect(other, &mut sums[other as usize]));
+                        .for_each(|&other| collect(other.into(), &mut sums[other.at()]));
                 });
             }
         } else {
@@ -104,14 +105,14 @@ impl Sparse {
     }
 }
 
-impl Block {
+impl<I: Index> Block<I> {
     #[inline(never)]
     fn add_pairs(&self, column: u32, row_length: usize, sums: &mut [f64]) {
         assert!(sums.len() == self.column_counts.len());
         let (columns, probabilities) = (&self.columns[..], &self.probabilities[..]);
         let (ahead, lines) = if row_length < 32 { (12, 1) } else { (4, 3) };
         let ask_for = |position| {
-            prefetch(columns, position, lines);
+            prefetch(columns, position, lines.min(2));
             prefetch(probabilities, position, 2 * lines);
         };
         self.for_each_suffix(column, ahead, ask_for, |row, suffix| {
@@ -120,7 +121,7 @@ impl Block {
             for (&other, probability) in columns[later.clone()].iter().zip(&probabilities[later]) {
                 // SAFETY: `sums` is as long as `column_counts`, into which `Block::build` has used every
                 // entry's column as a checked index.
-                unsafe { *sums.get_unchecked_mut(other as usize) += weight * probability };
+                unsafe { *sums.get_unchecked_mut(other.at()) += weight * probability };
                 // Unrolled, the loop would end in a second branch that cannot be predicted.
                 std::hint::black_box(());
             }

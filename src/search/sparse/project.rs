@@ -4,7 +4,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Block, Sparse, prefetch};
+use super::{Block, Index, Sparse, prefetch};
 use crate::Result;
 use crate::search::source::{ABSENT, Rows, Source};
 use crate::search::table::Context;
@@ -34,7 +34,7 @@ struct Kept {
     end: u32,
 }
 
-impl Sparse {
+impl<I: Index> Sparse<I> {
     pub fn project<'a>(
         &self,
         pivot: u32,
@@ -70,9 +70,8 @@ impl Sparse {
     fn ask_ahead(&self, block: usize, column: u32) {
         if let Some(next) = self.blocks.get(block + 1) {
             let span = next.column(column);
-            let lines = (span.len() / 16 + 1).min(8);
-            prefetch(&next.column_rows, span.start, lines);
-            prefetch(&next.column_positions, span.start, lines);
+            prefetch(&next.column_rows, span.start, (span.len() / 32 + 1).min(8));
+            prefetch(&next.column_positions, span.start, (span.len() / 16 + 1).min(8));
         }
         if let Some(later) = self.blocks.get(block + 2) {
             prefetch(&later.column_starts, column as usize, 1);
@@ -90,7 +89,7 @@ fn grown<T: Copy>(buffer: &mut Vec<T>, len: usize, fill: T) -> &mut [T] {
 }
 
 // In these loops everything is written and only some of it kept, as a branch could not be predicted.
-impl Block {
+impl<I: Index> Block<I> {
     /// Fills `kept` and `positions`, and returns the number of rows kept.
     #[inline(never)]
     fn find_by_rows(&self, pivot: u32, scratch: &mut Scratch) -> usize {
@@ -105,7 +104,7 @@ impl Block {
                 let positions = grown(positions, len + suffix.len(), (0, 0));
                 let mut end = len;
                 for (position, &column) in (suffix.start as u32..).zip(&columns[suffix.clone()]) {
-                    let place = places[column as usize];
+                    let place = places[column.at()];
                     positions[end] = (position, place);
                     end += usize::from(place != ABSENT);
                 }
@@ -125,19 +124,20 @@ impl Block {
         let (pivot_rows, pivot_positions) =
             (&all_rows[self.column(pivot)], &all_positions[self.column(pivot)]);
         let slots = grown(&mut scratch.slots, self.len(), 0);
-        (1..).zip(pivot_rows).for_each(|(slot, &row)| slots[row as usize] = slot);
+        (1..).zip(pivot_rows).for_each(|(slot, &row)| slots[row.at()] = slot);
 
         let mut hit_count = 0;
         for (place, &column) in (0..).zip(columns) {
             let span = self.column(column);
+            prefetch(all_positions, span.start + 128, (span.len() / 16).saturating_sub(7));
             let hits = grown(&mut scratch.hits, hit_count + span.len(), (0, 0));
             for (at, &row) in (span.start as u32..).zip(&all_rows[span]) {
                 hits[hit_count] = (at, place);
-                hit_count += usize::from(slots[row as usize] != 0);
+                hit_count += usize::from(slots[row.at()] != 0);
             }
         }
         let hits = &scratch.hits[..hit_count];
-        let slot_of = |hit: u32| slots[all_rows[hit as usize] as usize] as usize - 1;
+        let slot_of = |hit: u32| slots[all_rows[hit as usize].at()] as usize - 1;
         scratch.cursors.clear();
         let cursors = grown(&mut scratch.cursors, pivot_rows.len(), 0);
         hits.iter().for_each(|&(hit, _)| cursors[slot_of(hit)] += 1);
@@ -147,7 +147,7 @@ impl Block {
         let (mut rows, mut len) = (0, 0);
         for ((cursor, &row), &pivot) in cursors.iter_mut().zip(pivot_rows).zip(pivot_positions) {
             let (stays, end) = (*cursor >= 2, len + *cursor);
-            kept[rows] = Kept { row, pivot, end };
+            kept[rows] = Kept { row: row.into(), pivot, end };
             rows += usize::from(stays);
             (*cursor, len) = select_unpredictable(stays, (len, end), (hit_count as u32, len));
         }
@@ -157,7 +157,7 @@ impl Block {
             positions[*cursor as usize] = (all_positions[hit as usize], place);
             *cursor += 1;
         }
-        pivot_rows.iter().for_each(|&row| slots[row as usize] = 0);
+        pivot_rows.iter().for_each(|&row| slots[row.at()] = 0);
         rows
     }
 
