@@ -123,9 +123,14 @@ impl Control {
         if rows > limit { Err(Error::Limit { limit, what, advice }) } else { Ok(()) }
     }
 
-    /// Like `admit`, for what is held on the way to a result. A low limit on the result does not bind it.
+    /// The most that may be held on the way to a result. A low limit on the result does not bind it.
+    pub(crate) fn interim_limit(&self) -> usize {
+        self.limit().max(DEFAULT_LIMIT)
+    }
+
+    /// Like `admit`, for the interim limit.
     pub(crate) fn admit_interim(&self, rows: usize, what: &'static str, advice: &'static str) -> Result<()> {
-        let limit = self.limit().max(DEFAULT_LIMIT);
+        let limit = self.interim_limit();
         if rows > limit { Err(Error::Limit { limit, what, advice }) } else { Ok(()) }
     }
 

@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ufmine import datasets as datasets
+    from ufmine import plot as plot
+    from ufmine import spark as spark
     from ufmine._core import __version__ as __version__
     from ufmine.apriori import UApriori as UApriori
     from ufmine.counting import support_distribution as support_distribution

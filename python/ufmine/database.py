@@ -13,9 +13,10 @@ from ufmine import _core
 from ufmine.control import Progress
 from ufmine.errors import InputError
 from ufmine.io import arrays
-from ufmine.io.loaded import Duplicates, Layout, Loaded, Options, counted
+from ufmine.io.loaded import Duplicates, Layout, Loaded, Options
 from ufmine.io.output import PathLike, replacing
 from ufmine.names import Names
+from ufmine.phrases import counted
 
 _ROWS_AT_A_TIME = 4096
 

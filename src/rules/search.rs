@@ -13,7 +13,7 @@ use super::redundancy::drop_redundant;
 use super::rule::{Rules, Split, Supports};
 use super::subsets::{Next, STRIDE, Subsets, Walker, consequents, key_of};
 use super::{Element, Redundant, RuleQuery};
-use crate::{Control, DEFAULT_LIMIT, Error, Lists, Result, Threshold};
+use crate::{Control, Error, Lists, Result, Threshold};
 
 const ADVICE: &str = "raise min_confidence, set max_consequent_len, mine with a smaller max_len";
 /// All subsets of a pattern up to this long are asked for at once, which saves a round for each label.
@@ -70,7 +70,7 @@ impl<L: Element> RuleSearch<L> {
     ) -> Result<Self> {
         query.check()?;
         let test = Test { query: *query, longest: query.max_consequent_len.unwrap_or(usize::MAX) };
-        let (len, room) = (patterns.len(), control.limit().max(DEFAULT_LIMIT));
+        let (len, room) = (patterns.len(), control.interim_limit());
         control.begin("rules", len);
         let longest_pattern = patterns.iter().map(<[L]>::len).max().unwrap_or(0);
         let too_many = (1..longest_pattern).find(|&labels| consequents(labels, test.longest) > room as f64);

@@ -8,6 +8,8 @@ use std::ops::RangeInclusive;
 
 use crate::ItemId;
 
+const BATCH: usize = 1 << 14;
+
 /// A list of items, as the index of its last link.
 #[derive(Clone, Copy, Default)]
 pub struct Chain {
@@ -40,10 +42,29 @@ impl Family {
 pub struct Found {
     /// Each item, with the link before it.
     links: Vec<(ItemId, u32)>,
-    pub families: Vec<Family>,
+    /// In batches, as growing one long list would hold up a cancellation.
+    pub families: Vec<Vec<Family>>,
+    len: usize,
 }
 
 impl Found {
+    #[inline]
+    pub fn push(&mut self, family: Family) {
+        match self.families.last_mut() {
+            Some(batch) if batch.len() < BATCH => batch.push(family),
+            _ => self.families.push(vec![family]),
+        }
+        self.len += 1;
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn last(&self) -> Option<&Family> {
+        self.families.last()?.last()
+    }
+
     #[inline]
     pub fn extend(&mut self, chain: Chain, item: ItemId) -> Chain {
         let last = self.links.len() as u32;
@@ -68,12 +89,12 @@ impl Found {
 
     /// The state to go back to, should nothing come of a branch.
     pub fn mark(&self) -> (usize, usize) {
-        (self.links.len(), self.families.len())
+        (self.links.len(), self.len)
     }
 
     /// Frees the links made since `mark`, unless a family needs them.
     pub fn tidy(&mut self, (links, families): (usize, usize)) {
-        if self.families.len() == families {
+        if self.len == families {
             self.links.truncate(links);
         }
     }

@@ -1,7 +1,7 @@
 //! The default engine: a depth-first search that changes its data layout as it descends.
 //!
 //! `root` picks the rows and items, `walk` searches over the `table`s (`sparse` or `dense`), `found` keeps
-//! what it finds in short form, and `spell` turns that into sorted itemsets. `top_k` finds a threshold.
+//! what it finds in short form, and `spell` (with `speller`) turns that into sorted itemsets. `top_k` finds a threshold.
 
 mod dense;
 mod found;
@@ -26,7 +26,7 @@ use walk::Search;
 use crate::constraints::Constraints;
 use crate::{Control, Database, Itemsets, Keep, Result, Threshold};
 
-pub(crate) const ADVICE: &str = "raise min_support or min_count, set max_len, top_k or keep=\"maximal\"";
+pub(crate) const ADVICE: &str = "raise min_support or min_count, set max_len or top_k, use keep=\"maximal\"";
 
 /// How the default engine lays out its tables.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Harvest;
-use super::found::{Family, choose};
+use super::found::{Family, Found, choose};
 use super::speller::Speller;
 use crate::sorting::sort_by;
 use crate::{Control, ItemId, Itemsets, Lists, Result};
@@ -53,10 +53,12 @@ impl Harvest {
     /// The first `most` itemsets in the row order.
     pub fn spell_out(mut self, most: usize, control: &Control) -> Result<Itemsets> {
         control.begin("Sorting", 0);
-        let mut families = Vec::with_capacity(self.found.iter().map(|found| found.families.len()).sum());
+        let mut families = Vec::with_capacity(self.found.iter().map(Found::len).sum());
         for (task, found) in (0..).zip(&mut self.found) {
-            families.extend(take(&mut found.families).into_iter().map(|family| (family, task)));
-            control.check()?;
+            for batch in take(&mut found.families) {
+                families.extend(batch.into_iter().map(|family| (family, task)));
+                control.check()?;
+            }
         }
         sort_by(&mut families, &|a: &Located, b: &Located| b.0.count.total_cmp(&a.0.count), control)?;
 

@@ -249,7 +249,7 @@ impl<'a> Walker<'a> {
         if members == 0 {
             return Ok(());
         }
-        self.found.families.push(family);
+        self.found.push(family);
         if self.search.leaders.is_some() {
             // Only the first few of a family will be spelled out, so its size costs nothing.
             self.contenders.push((family.count, members));
@@ -269,13 +269,16 @@ impl<'a> Walker<'a> {
         if let Some(leaders) = leaders {
             leaders.enter(self.contenders.drain(..));
             control.admit_interim(total.saturating_sub(leaders.allowance()), "itemsets that tie", ADVICE)?;
-        } else if self.search.is_final {
-            // All subsets of a frequent itemset are frequent, so one long itemset can settle it.
-            let (included, last) = (constraints.include.len(), self.found.families.last());
-            let subsets = last.map_or(0, |family| members.count(included, family.longest() - included));
+            return control.check();
+        }
+        // All subsets of a frequent itemset are frequent, so one long itemset can settle it.
+        let included = constraints.include.len();
+        let subsets =
+            self.found.last().map_or(0, |family| members.count(included, family.longest() - included));
+        if self.search.is_final {
             control.admit(total.max(subsets), "itemsets", ADVICE)?;
         } else {
-            control.admit_interim(total, "itemsets to choose from", ADVICE)?;
+            control.admit_interim(total.max(subsets), "itemsets to choose from", ADVICE)?;
         }
         control.check()
     }

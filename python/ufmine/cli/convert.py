@@ -3,11 +3,16 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ufmine.cli.source import LAYOUTS, add_source_arguments, read_source, source_paths
 from ufmine.errors import InputError
 from ufmine.io.output import refuse_to_replace, replacing
 from ufmine.results.display import printable
+
+if TYPE_CHECKING:
+    from ufmine.database import Database
+    from ufmine.io.writing import Target
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ufmine.io.writing import choose_target, writer
+    from ufmine.io.writing import choose_target
 
     target = choose_target(args.output, args.to, args.format)
     if args.output:
@@ -37,12 +42,19 @@ def run(args: Namespace) -> None:
     db = read_source(args)
     if not args.output and sys.stdout.isatty() and not all(str(name).isprintable() for name in db.items):
         raise InputError("some names hold control characters, which are not for a terminal; give -o FILE")
+    deliver(db, target, args.output)
+
+
+def deliver(db: "Database", target: "Target", path: str | None) -> None:
+    """Write a database to a file or to standard output, and say what it holds."""
+    from ufmine.io.writing import writer
+
     write = writer(db, target)
-    if args.output:
-        with replacing(args.output) as file:
+    if path:
+        with replacing(path) as file:
             write(file)
     else:
         write(sys.stdout.buffer)
         sys.stdout.flush()
     summary = repr(db).removeprefix("<Database: ").removesuffix(">")
-    print(printable(f"{summary}; wrote {args.output}" if args.output else summary), file=sys.stderr)
+    print(printable(f"{summary}; wrote {path}" if path else summary), file=sys.stderr)

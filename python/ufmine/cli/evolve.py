@@ -8,7 +8,7 @@ from ufmine.cli import flags
 from ufmine.cli.ranges import RANGES, add_range_arguments
 from ufmine.cli.show import add_output_arguments, check_output, show
 from ufmine.cli.source import add_source_arguments, read_source, source_paths
-from ufmine.results.display import counted
+from ufmine.phrases import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

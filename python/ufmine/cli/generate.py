@@ -4,14 +4,13 @@ In a name, T is the mean length of a transaction, I that of a hidden pattern, D 
 and L of patterns. R, HB, HD, LB or LD make the data bimodal: they are the last five flags below, as percentages.
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 import ufmine
 from ufmine.cli import flags
+from ufmine.cli.convert import deliver
 from ufmine.cli.source import LAYOUTS
 from ufmine.errors import InputError
-from ufmine.results.display import printable
 
 _SHAPE = {
     "transactions": (int, "D (default: 100000)"),
@@ -47,19 +46,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ufmine.io.writing import choose_target, writer
+    from ufmine.io.writing import choose_target
 
     options = flags.keywords(args, *_SHAPE, "distribution", *_QUEST, *_BIMODAL)
     if not (args.name or options):
         raise InputError("give a name, as in: ufmine generate T10I4D100K -o baskets.csv")
     path = None if args.output == "-" else args.output
     target = choose_target(path, args.to, None)
-    db = ufmine.datasets.from_name(args.name, **options)
-    if path:
-        db.write(path, layout=args.to)
-    else:
-        writer(db, target)(sys.stdout.buffer)
-    print(printable(repr(db).strip("<>").partition(": ")[2] + (f"; wrote {path}" if path else "")), file=sys.stderr)
+    deliver(ufmine.datasets.from_name(args.name, **options), target, path)
 
 
 def _flag(name: str) -> str:

@@ -102,7 +102,8 @@ def _lengths(random: np.random.Generator, mean: float, count: int) -> Integers:
 
 def _runs(starts: Integers, sizes: Integers) -> Integers:
     """The ranges of these starts and sizes, end to end."""
-    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(int(sizes.sum()))
+    runs: Integers = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(int(sizes.sum()))
+    return runs
 
 
 def _distinct(values: Integers) -> tuple[Integers, Integers]:

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ufmine import _core
 from ufmine.errors import InputError
-from ufmine.io.loaded import Duplicates, Loaded, counted, explaining
+from ufmine.io.loaded import Duplicates, Loaded, explaining
+from ufmine.phrases import counted
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]

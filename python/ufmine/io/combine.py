@@ -6,7 +6,8 @@ import numpy as np
 
 from ufmine.errors import InputError
 from ufmine.io.arrays import Integers, from_entries, in_natural_order
-from ufmine.io.loaded import Loaded, Options, counted, explaining
+from ufmine.io.loaded import Loaded, Options, explaining
+from ufmine.phrases import counted
 
 
 def combine(parts: list[Loaded], files: list[str], options: Options) -> Loaded:

@@ -17,10 +17,11 @@ from ufmine.io import roles
 from ufmine.io.arrays import Integers
 from ufmine.io.columns import Column, Table
 from ufmine.io.headings import names_columns
-from ufmine.io.loaded import Loaded, Options, counted
+from ufmine.io.loaded import Loaded, Options
 from ufmine.io.output import unguard_cell
 from ufmine.io.sample import SAMPLE_ROWS, block_size, head
 from ufmine.io.tables import from_table
+from ufmine.phrases import counted
 
 _MOST_TITLE_ROWS = 50
 

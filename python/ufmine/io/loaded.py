@@ -98,11 +98,6 @@ def not_a_probability(value: float) -> str:
     return f"{shown} is not a probability between 0 and 1{hint}"
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """A number with its noun: `1 item`, `2,500 items`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def listed(names: Sequence[object], most: int = 6) -> str:
     """The first of some names, for a message."""
     return ", ".join(map(repr, names[:most])) + (", ..." if len(names) > most else "")

@@ -16,7 +16,8 @@ from ufmine.io.arrays import Floats, Integers, block_rows, from_entries, in_natu
 from ufmine.io.columns import Column, Table, plain_column
 from ufmine.io.frames import SparseColumn
 from ufmine.io.headings import is_unnamed, usual_role
-from ufmine.io.loaded import Loaded, Options, counted, explaining, listed
+from ufmine.io.loaded import Loaded, Options, explaining, listed
+from ufmine.phrases import counted
 
 _CELLS_WORTH_THREADS = 200_000
 

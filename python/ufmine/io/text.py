@@ -16,10 +16,11 @@ from ufmine.errors import InputError
 from ufmine.io.arrays import from_csr
 from ufmine.io.comments import blank_comments, first_data_lines
 from ufmine.io.headings import is_id_name, usual_role
-from ufmine.io.loaded import LAYOUT_NAMES, Loaded, Options, counted, explaining
+from ufmine.io.loaded import LAYOUT_NAMES, Loaded, Options, explaining
 from ufmine.io.output import unguard_cell
 from ufmine.io.recognise import Form, recognise
 from ufmine.io.sample import MAX_LINE_BYTES, long_line
+from ufmine.phrases import counted
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t])"?(?=\r?\n)')
 _NUMBERS_FOR_EACH_WORD = 10

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple
 
-from ufmine.results.display import counted, items_text
+from ufmine.phrases import counted
+from ufmine.results.display import items_text
 from ufmine.results.ranges import pattern_text
 
 

@@ -13,7 +13,7 @@ from ufmine.muf import drawing
 from ufmine.muf.options import PatternQuery, ShuffleKind, TreeOptions, thresholds
 from ufmine.muf.parts import HeaderEntry, Label, Node, PathPair, Shuffle, Step
 from ufmine.options import whole_number
-from ufmine.results.display import counted
+from ufmine.phrases import counted
 from ufmine.results.ranges import RangePatterns
 
 if TYPE_CHECKING:

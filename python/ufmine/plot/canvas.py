@@ -11,8 +11,9 @@ from matplotlib.colors import LogNorm
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ufmine.errors import InputError
+from ufmine.phrases import counted
 from ufmine.results.base import Result
-from ufmine.results.display import counted, item_text, printable
+from ufmine.results.display import item_text, printable
 
 BLUE, GREY, INK = "#4c86b8", "#c4c9cf", "#22272e"
 NAME_STYLE: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": 9}

@@ -11,9 +11,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import NDArray
 
+from ufmine.phrases import counted
 from ufmine.plot import canvas
 from ufmine.plot.canvas import GREY, INK, NAME_STYLE, PLAIN_NUMBERS
-from ufmine.results.display import counted
 from ufmine.results.ranges import pattern_text
 from ufmine.results.rules import Rules
 

@@ -8,6 +8,8 @@ from collections.abc import Hashable, Iterable
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from ufmine.phrases import counted
+
 if TYPE_CHECKING:
     from ufmine.results.base import Result
 
@@ -29,11 +31,6 @@ def item_text(name: Hashable) -> str:
 def items_text(names: Iterable[Hashable]) -> str:
     """Several names, as in `fever, cough`."""
     return ", ".join(map(item_text, names))
-
-
-def counted(number: int, noun: str) -> str:
-    """A number with its noun, as in `1 rule` or `2,000 rules`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def summary(result: "Result") -> str:

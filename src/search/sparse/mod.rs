@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub use project::Scratch;
 
-const CACHE_LINE: usize = 64;
+use crate::prefetch::prefetch;
 
 /// The number of a column, or of a row in its block. The narrower it is, the more stays in cache.
 pub trait Index: Copy + Default + Ord + Send + Sync + Into<u32> {
@@ -134,19 +134,6 @@ impl<I: Index> Block<I> {
             prefetch(row_ends, rows[next].at(), 1);
             ask_for(positions[next] as usize);
             visit(rows[at].into(), positions[at] as usize..row_ends[rows[at].at()] as usize);
-        }
-    }
-}
-
-/// Asks the processor for some cache lines, from the one that holds `values[at]`.
-#[inline(always)]
-fn prefetch<T>(values: &[T], at: usize, lines: usize) {
-    for line in 0..lines {
-        let _address = values.as_ptr().wrapping_add(at).wrapping_byte_add(line * CACHE_LINE);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch is a hint that never faults, whatever the address, and x86-64 always has SSE.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
         }
     }
 }

@@ -7,7 +7,8 @@ use std::mem::take;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::{Block, Index, Sparse, prefetch};
+use super::{Block, Index, Sparse};
+use crate::prefetch::prefetch;
 use crate::search::table::{Context, Pairs, Partner};
 use crate::{Result, Threshold};
 

@@ -4,8 +4,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Block, Index, Sparse, prefetch};
+use super::{Block, Index, Sparse};
 use crate::Result;
+use crate::prefetch::prefetch;
 use crate::search::source::{ABSENT, Rows, Source};
 use crate::search::table::Context;
 
