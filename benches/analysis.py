@@ -1,21 +1,10 @@
 """Times rules beside mlxtend's, and the measures of certainty beside plain mining. Prints Markdown tables."""
 
-import time
-from collections.abc import Callable
 from functools import partial
 
 import ufmine
 from mlxtend.frequent_patterns import association_rules
-
-
-def seconds(call: Callable[[], object], repeats: int = 3) -> float:
-    """The shortest of some runs."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
+from timing import seconds
 
 
 def time_rules(db: ufmine.Database) -> None:

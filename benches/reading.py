@@ -9,12 +9,12 @@ import json
 import resource
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pyarrow.csv
 import ufmine
+from timing import seconds
 
 ENTRIES = 4_000_000
 REPEATS = 3
@@ -61,21 +61,15 @@ def make(path, name, entries):
         db.write(path, layout=layout)
 
 
-def seconds(call):
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
-
-
 def measure(path, warm_up):
     """The best time, the growth of peak memory in one read, and pyarrow's best time."""
     ufmine.read(warm_up)
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    times = [seconds(lambda: ufmine.read(path))]
+    times = [seconds(lambda: ufmine.read(path), 1)]
     memory = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024
-    times += [seconds(lambda: ufmine.read(path)) for _ in range(REPEATS - 1)]
+    times.append(seconds(lambda: ufmine.read(path), REPEATS - 1))
     is_table = path.endswith(("wide.csv", "long.csv"))
-    return min(times), memory, is_table and min(seconds(lambda: pyarrow.csv.read_csv(path)) for _ in range(REPEATS))
+    return min(times), memory, is_table and seconds(lambda: pyarrow.csv.read_csv(path), REPEATS)
 
 
 def in_new_process(*arguments):

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// The most patterns or rules in a result, unless the caller says otherwise.
 pub const DEFAULT_LIMIT: usize = 20_000_000;
+/// The most whatever the caller says, as tables of patterns are indexed by 32 bits.
+pub(crate) const MOST_ROWS: usize = u32::MAX as usize;
 
 /// Below this many entries, starting a thread for each core costs more than it saves.
 const SMALL_INPUT: usize = 4096;
@@ -58,14 +60,14 @@ impl Control {
         Self { threads: NonZeroUsize::new(threads), ..self }
     }
 
-    /// Refuses results with more rows than this; `None` lifts the limit.
+    /// Refuses results with more rows than this; `None` allows all that 32 bits can number.
     pub fn with_limit(self, limit: Option<usize>) -> Self {
         Self { limit, ..self }
     }
 
     /// The most rows that a result may have.
     pub fn limit(&self) -> usize {
-        self.limit.unwrap_or(usize::MAX)
+        self.limit.map_or(MOST_ROWS, |limit| limit.min(MOST_ROWS))
     }
 
     /// Makes the call end soon with [`Error::Cancelled`].

@@ -1,6 +1,7 @@
 //! What can go wrong, in words meant for the user.
 
 use crate::ItemId;
+use crate::control::MOST_ROWS;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -21,7 +22,7 @@ pub enum Error {
     #[allow(missing_docs)]
     Repeated { row: usize, item: ItemId },
     /// The result would pass [`Control::limit`](crate::Control::limit).
-    #[error("more than {limit} {what}: {advice}, or raise limit")]
+    #[error("more than {limit} {what}: {advice}{}", if *.limit < MOST_ROWS { ", or raise limit" } else { "" })]
     Limit {
         /// The limit that was passed.
         limit: usize,

@@ -18,6 +18,7 @@
 //! ```
 
 pub mod apriori;
+mod combinations;
 mod condense;
 mod constraints;
 mod control;

@@ -59,3 +59,25 @@ def test_one_name_needs_no_list():
 def test_an_option_that_makes_no_sense_is_named(options, message):
     with pytest.raises(ufmine.InputError, match=message):
         ufmine.mine(oracle.database([[1, 1]], ["fever", "cough"]), **options)
+
+
+@pytest.mark.parametrize(
+    ("file", "threshold", "itemsets", "total"),
+    [
+        ("scores/chexnet.csv.gz", {"min_support": 0.001}, 93, 24011.7948),
+        ("scores/chexnet.csv.gz", {"min_support": 0.0001}, 290, 25410.5593),
+        ("scores/birdnet.csv.gz", {"min_count": 10}, 89, 7653.0620),
+        ("formats/spmf.txt", {"min_count": 0.1}, 19, None),
+        ("baskets/chess.dat", {"min_count": 1918}, 254_944, None),
+        ("baskets/mushroom.dat", {"min_count": 813}, 574_431, None),
+        ("baskets/connect.dat.gz", {"min_count": 57424}, 142_127, None),
+        ("baskets/retail.dat.gz", {"min_count": 18}, 67_186, None),
+        ("baskets/T10I4D100K.dat.gz", {"min_count": 50}, 53_385, None),
+        ("baskets/groceries.csv", {"min_count": 10}, 13_492, None),
+    ],
+)
+def test_public_data_give_their_known_answers(shared, file, threshold, itemsets, total):
+    columns = {"transaction": "recording"} if "birdnet" in file else {}
+    found = ufmine.mine(ufmine.read(shared / "data" / file, **columns), **threshold)
+    assert len(found) == itemsets
+    assert total is None or found["count"].sum() == pytest.approx(total, abs=1e-4)

@@ -1,6 +1,6 @@
 //! Flat arrays to and from numpy. Input is copied, so that Python cannot change it while Rust runs.
 
-use bytemuck::{cast_slice, cast_vec};
+use bytemuck::cast_vec;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -16,16 +16,25 @@ pub fn offsets_out(py: Python<'_>, offsets: Vec<usize>) -> Array<'_, i64> {
     offsets.into_iter().map(|offset| offset as i64).collect::<Vec<_>>().into_pyarray(py)
 }
 
+/// Maps a whole array. That takes a second for the largest results, so it looks out for Ctrl-C.
+pub fn mapped<From, To>(py: Python<'_>, values: &[From], map: impl Fn(&From) -> To) -> PyResult<Vec<To>> {
+    let mut all = Vec::with_capacity(values.len());
+    for chunk in values.chunks(1 << 18) {
+        py.check_signals()?;
+        all.extend(chunk.iter().map(&map));
+    }
+    Ok(all)
+}
+
 pub fn offsets_in(offsets: &PyReadonlyArray1<'_, i64>) -> PyResult<Vec<usize>> {
-    let unsigned = |&offset: &i64| {
-        usize::try_from(offset)
-            .map_err(|_| crate::Error::Input(format!("offset {offset} is negative")).into())
-    };
-    offsets.as_slice()?.iter().map(unsigned).collect()
+    if let Some(offset) = offsets.as_slice()?.iter().find(|&&offset| offset < 0) {
+        return Err(crate::Error::Input(format!("offset {offset} is negative")).into());
+    }
+    mapped(offsets.py(), offsets.as_slice()?, |&offset| offset as usize)
 }
 
 pub fn items_in(items: &PyReadonlyArray1<'_, u32>) -> PyResult<Vec<ItemId>> {
-    Ok(cast_slice(items.as_slice()?).to_vec())
+    mapped(items.py(), items.as_slice()?, |&item| ItemId(item))
 }
 
 pub fn item_lists_out(py: Python<'_>, lists: Lists<ItemId>) -> ItemListsOut<'_> {

@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::{Array, items_in, offsets_in, offsets_out};
+use super::arrays::{Array, items_in, mapped, offsets_in, offsets_out};
 use super::errors::choice;
 use crate::{Database, Duplicates, Error, ItemId};
 
@@ -53,8 +53,11 @@ impl PyDatabase {
         duplicates: &str,
     ) -> PyResult<Self> {
         let duplicates = duplicates_in(duplicates)?;
-        let (offsets, items, probabilities) =
-            (offsets_in(&offsets)?, items_in(&item_ids)?, probabilities.as_slice()?.to_vec());
+        let (offsets, items, probabilities) = (
+            offsets_in(&offsets)?,
+            items_in(&item_ids)?,
+            mapped(probabilities.py(), probabilities.as_slice()?, |&p| p)?,
+        );
         stored(py.detach(|| Database::from_csr(offsets, items, probabilities, item_count, duplicates)))
     }
 

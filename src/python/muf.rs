@@ -67,7 +67,7 @@ fn uf_evolve<'py>(
     let evolve = |control: &Control| muf::uf_evolve(database, &query, limits, kind, control);
     let (found, stats) = control.run(py, database.entry_count(), evolve)?;
     let stats = [stats.shuffles, stats.iterations, stats.splits, stats.initial_nodes, stats.final_nodes];
-    Ok((range_patterns_out(py, found), stats))
+    Ok((range_patterns_out(py, found)?, stats))
 }
 
 #[pyclass(name = "MufTree", module = "ufmine._core")]
@@ -141,7 +141,7 @@ impl PyMufTree {
         let (database, query, shuffler) = (&self.database.get().0, pattern_query(query)?, &self.shuffler);
         let found =
             control.run(py, database.entry_count(), |control| shuffler.mine(database, &query, control))?;
-        Ok(range_patterns_out(py, found))
+        range_patterns_out(py, found)
     }
 }
 

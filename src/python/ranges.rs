@@ -3,14 +3,11 @@
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use super::arrays::{Array, ItemListsIn, ItemListsOut, item_lists_in, item_lists_out};
+use super::arrays::{Array, ItemListsIn, ItemListsOut, item_lists_in, item_lists_out, mapped};
 use super::control::PyControl;
 use super::database::PyDatabase;
 use super::errors::choice;
-use crate::{
-    Control, Error, ItemId, KeepRanges, Label, Lists, Range, RangeLimits, RangePatterns, RangeQuery,
-    Threshold,
-};
+use crate::{Error, KeepRanges, Label, Lists, Range, RangeLimits, RangePatterns, RangeQuery, Threshold};
 
 /// The items of lists of labels, and the lower and upper ends of their ranges, on their way to Python.
 pub type LabelListsOut<'py> = (ItemListsOut<'py>, Array<'py, f64>, Array<'py, f64>);
@@ -20,35 +17,12 @@ pub type LabelListsIn<'py> = (ItemListsIn<'py>, PyReadonlyArray1<'py, f64>, PyRe
 pub type RangePatternsOut<'py> =
     (LabelListsOut<'py>, Array<'py, i64>, Option<(Array<'py, i64>, Array<'py, i64>)>, usize);
 
-/// Lists of labels with an array for each field.
-struct SplitLabels {
-    items: Lists<ItemId>,
-    lower: Vec<f64>,
-    upper: Vec<f64>,
-}
-
-impl SplitLabels {
-    /// A large result takes a second to split, so this can be cancelled.
-    fn new(lists: Lists<Label>, control: &Control) -> crate::Result<Self> {
-        let (offsets, labels) = lists.into_parts();
-        let mut items = Vec::with_capacity(labels.len());
-        let (mut lower, mut upper) = (Vec::with_capacity(labels.len()), Vec::with_capacity(labels.len()));
-        for chunk in labels.chunks(1 << 16) {
-            control.check()?;
-            items.extend(chunk.iter().map(|label| label.item));
-            lower.extend(chunk.iter().map(|label| label.range.lower.probability()));
-            upper.extend(chunk.iter().map(|label| label.range.upper.probability()));
-        }
-        Ok(Self { items: Lists::from_parts(offsets, items), lower, upper })
-    }
-
-    fn out(self, py: Python<'_>) -> LabelListsOut<'_> {
-        (item_lists_out(py, self.items), self.lower.into_pyarray(py), self.upper.into_pyarray(py))
-    }
-}
-
-pub fn label_lists_out(py: Python<'_>, lists: Lists<Label>) -> LabelListsOut<'_> {
-    SplitLabels::new(lists, &Control::default()).expect("nothing cancels a new control").out(py)
+pub fn label_lists_out(py: Python<'_>, lists: Lists<Label>) -> PyResult<LabelListsOut<'_>> {
+    let (offsets, labels) = lists.into_parts();
+    let items = Lists::from_parts(offsets, mapped(py, &labels, |label| label.item)?);
+    let lower = mapped(py, &labels, |label| label.range.lower.probability())?;
+    let upper = mapped(py, &labels, |label| label.range.upper.probability())?;
+    Ok((item_lists_out(py, items), lower.into_pyarray(py), upper.into_pyarray(py)))
 }
 
 pub fn label_lists_in((items, lower, upper): &LabelListsIn<'_>) -> PyResult<Lists<Label>> {
@@ -65,9 +39,9 @@ fn counts_out(py: Python<'_>, counts: Vec<u32>) -> Array<'_, i64> {
     counts.into_iter().map(i64::from).collect::<Vec<_>>().into_pyarray(py)
 }
 
-pub fn range_patterns_out(py: Python<'_>, found: RangePatterns) -> RangePatternsOut<'_> {
+pub fn range_patterns_out(py: Python<'_>, found: RangePatterns) -> PyResult<RangePatternsOut<'_>> {
     let evolution = found.evolution.map(|of| (counts_out(py, of.tree_counts), counts_out(py, of.iterations)));
-    (label_lists_out(py, found.labels), counts_out(py, found.counts), evolution, found.ignored)
+    Ok((label_lists_out(py, found.labels)?, counts_out(py, found.counts), evolution, found.ignored))
 }
 
 #[pyfunction]
@@ -110,11 +84,9 @@ fn mine_ranges<'py>(
         max_len: query.max_len,
     };
     let database = &database.0;
-    let (labels, counts, ignored) = control.run(py, database.entry_count(), |control| {
-        let found = crate::mine_ranges(database, &query, control)?;
-        Ok((SplitLabels::new(found.labels, control)?, found.counts, found.ignored))
-    })?;
-    Ok((labels.out(py), counts_out(py, counts), None, ignored))
+    let found =
+        control.run(py, database.entry_count(), |control| crate::mine_ranges(database, &query, control))?;
+    range_patterns_out(py, found)
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -36,7 +36,7 @@ fn rules<'py>(
     query: PyRuleQuery,
     control: &PyControl,
 ) -> PyResult<RulesOut<'py, ItemListsOut<'py>>> {
-    generate(item_lists_in(&itemsets)?, counts, query, control, item_lists_out)
+    generate(item_lists_in(&itemsets)?, counts, query, control, |py, lists| Ok(item_lists_out(py, lists)))
 }
 
 #[pyfunction]
@@ -54,7 +54,7 @@ fn generate<'py, L: Element, Sides: IntoPyObject<'py>>(
     Counts(counts, transactions, count): Counts<'py>,
     PyRuleQuery { min_confidence, min_lift, max_consequent_len, redundant }: PyRuleQuery,
     control: &PyControl,
-    lists_out: impl Fn(Python<'py>, Lists<L>) -> Sides,
+    lists_out: impl Fn(Python<'py>, Lists<L>) -> PyResult<Sides>,
 ) -> PyResult<RulesOut<'py, Sides>> {
     let redundant = choice("redundant", &redundant, REDUNDANT)?;
     let query = RuleQuery { min_confidence, min_lift, max_consequent_len, redundant };
@@ -67,7 +67,7 @@ fn generate<'py, L: Element, Sides: IntoPyObject<'py>>(
     })?;
     while let Some(subsets) = missing {
         let counts = count
-            .call1((lists_out(py, subsets),))?
+            .call1((lists_out(py, subsets)?,))?
             .extract::<PyReadonlyArray1<'py, f64>>()?
             .as_slice()?
             .to_vec();
@@ -80,8 +80,8 @@ fn generate<'py, L: Element, Sides: IntoPyObject<'py>>(
         Ok(((sides.0?, sides.1?), measures(&rules, control)?, rules.peaks))
     })?;
     Ok((
-        lists_out(py, antecedents),
-        lists_out(py, consequents),
+        lists_out(py, antecedents)?,
+        lists_out(py, consequents)?,
         measures.into_iter().map(|(name, values)| (name, values.into_pyarray(py))).collect(),
         peaks.map(|peaks| (peaks.confidence, peaks.lift, peaks.is_exact)),
     ))

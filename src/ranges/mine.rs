@@ -8,6 +8,7 @@ use super::itemsets::Walk;
 use super::tally::Tally;
 use super::windows::Windows;
 use super::{Millionths, RangeLimits, RangePatterns};
+use crate::control::MOST_ROWS;
 use crate::error::require;
 use crate::{Control, Database, Result, Threshold};
 
@@ -101,7 +102,7 @@ fn mine_within(
         control.begin("preparing", 0);
         let source = Source::new(database, limits, settings)?;
         let whole = source.whole()?;
-        let mut budget = if control.limit() == usize::MAX { usize::MAX } else { budget };
+        let mut budget = if control.limit() == MOST_ROWS { usize::MAX } else { budget };
         loop {
             let tally = Tally::new(control, advice, std::mem::replace(&mut budget, usize::MAX));
             Walk { source: &source, tally: &tally, keep, min_len, max_len }.run(&whole)?;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use super::{Label, RangePatterns};
+use crate::combinations::choose;
 use crate::{Control, Result};
 
 /// The labels that a batch holds before it hands them in.
@@ -44,21 +45,8 @@ impl<'a> Tally<'a> {
         if length <= self.control.limit().max(1).ilog2() as usize {
             return Ok(());
         }
-        let subsets = (*wanted.start()..=length.min(*wanted.end())).map(|size| binomial(length, size));
-        let mut total = 0usize;
-        for subsets in subsets {
-            // More than a usize holds is too many for any limit.
-            let Some(sum) = subsets.and_then(|subsets| total.checked_add(subsets)) else {
-                return Err(crate::Error::Limit {
-                    limit: self.control.limit(),
-                    what: WHAT,
-                    advice: self.advice,
-                });
-            };
-            total = sum;
-            self.control.admit(total, WHAT, self.advice)?;
-        }
-        Ok(())
+        let subsets = (*wanted.start()..=length.min(*wanted.end())).map(|size| choose(length, size));
+        self.control.admit(subsets.fold(0, usize::saturating_add), WHAT, self.advice)
     }
 
     /// The patterns, unless they passed the budget.
@@ -68,13 +56,6 @@ impl<'a> Tally<'a> {
 }
 
 const WHAT: &str = "range patterns";
-
-/// The number of ways to choose `size` of `length`, if a usize holds it.
-fn binomial(length: usize, size: usize) -> Option<usize> {
-    (0..size.min(length - size)).try_fold(1usize, |ways, chosen| {
-        (ways as u128 * (length - chosen) as u128 / (chosen + 1) as u128).try_into().ok()
-    })
-}
 
 /// Patterns on their way from one thread to the tally.
 pub(super) struct Batch<'a> {

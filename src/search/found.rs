@@ -7,6 +7,7 @@
 use std::ops::RangeInclusive;
 
 use crate::ItemId;
+use crate::combinations::choose;
 
 const BATCH: usize = 1 << 14;
 
@@ -125,16 +126,4 @@ impl Members {
         }
         self.lengths(base, perfect).fold(0, |sum, length| sum.saturating_add(choose(perfect, length - base)))
     }
-}
-
-/// The binomial coefficient, or `usize::MAX` if it is larger.
-#[inline]
-pub fn choose(from: usize, take: usize) -> usize {
-    let take = take.min(from - take);
-    let mut ways = if take == 0 { 1 } else { from };
-    for step in 1..take {
-        let Some(product) = ways.checked_mul(from - step) else { return usize::MAX };
-        ways = product / (step + 1);
-    }
-    ways
 }

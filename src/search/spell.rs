@@ -9,8 +9,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Harvest;
-use super::found::{Family, Found, choose};
+use super::found::{Family, Found};
 use super::speller::Speller;
+use crate::combinations::choose;
 use crate::sorting::sort_by;
 use crate::{Control, ItemId, Itemsets, Lists, Result};
 

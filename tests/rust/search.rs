@@ -234,6 +234,8 @@ fn an_explosion_is_refused_or_condensed_at_once() {
     for probability in [1.0, 0.999] {
         let database = seventy_items_thrice(probability);
         assert!(matches!(mine(&database, &at_count(1.0)), Err(Error::Limit { .. })));
+        let unlimited = ufmine::mine(&database, &at_count(1.0), &Control::default().with_limit(None));
+        assert!(!unlimited.unwrap_err().to_string().contains("raise limit"));
         let maximal = mine(&database, &Query { keep: Keep::Maximal, ..at_count(1.0) }).unwrap();
         assert_eq!(maximal.items.iter().map(<[_]>::len).collect::<Vec<_>>(), [70]);
         let top = mine(&database, &Query { top_k: Some(71), ..Query::default() }).unwrap();
