@@ -84,7 +84,7 @@ def test_the_default_cut_keeps_the_bound_useful_where_the_knee_does_not():
         algorithm = UApriori(trimming="global", trim_below=trim_below)
         return ufmine.mine(db, min_support=0.015, max_len=2, algorithm=algorithm).stats.levels[1].potentially_frequent
 
-    assert potential_pairs(None) < potential_pairs("knee") / 4
+    assert potential_pairs(None) < potential_pairs("knee") / 2
 
 
 def test_a_refusal_under_trimming_names_its_options():

@@ -212,6 +212,36 @@ fn many_blocks_bands_and_threads_give_the_same_bits() {
 }
 
 #[test]
+fn screening_by_bytes_loses_no_pair_at_a_tie() {
+    for certain in [false, true] {
+        let matrix = skewed(2500, 300, 0.3, 0.005, certain);
+        let stored = database(&matrix);
+        let columns: Vec<Vec<f64>> = (0..300).map(|item| chances(&matrix, &[ItemId(item)])).collect();
+        let mut counts = Counts::new();
+        for (a, first) in (0..).map(ItemId).zip(&columns) {
+            counts.insert(vec![a], first.iter().sum());
+            for (b, second) in (0..a.0).map(ItemId).zip(&columns) {
+                counts.insert(vec![b, a], first.iter().zip(second).map(|(p, q)| p * q).sum());
+            }
+        }
+        let mut falling: Vec<f64> = counts.values().copied().collect();
+        falling.sort_by(|a, b| b.total_cmp(a));
+        // At the lower threshold so many pairs pass the screen that it is given up.
+        for (simd, min_count) in
+            levels().into_iter().flat_map(|simd| [(simd, falling[800]), (simd, falling[40_000])])
+        {
+            let (engine, query) =
+                (Engine { simd, layout: Layout::Sparse }, Query { max_len: Some(2), ..at_count(min_count) });
+            let [one, two] = [1, 2].map(|threads| {
+                engine.mine(&stored, &query, &Control::default().with_threads(threads)).unwrap()
+            });
+            assert_same(&one, &frequent(&counts, min_count));
+            assert!(one == two);
+        }
+    }
+}
+
+#[test]
 fn more_items_and_rows_than_sixteen_bits_number() {
     let ring = |items: u32| {
         (0..70_000).map(move |row| [(ItemId(row % items), 0.5), (ItemId((row + 1) % items), 1.0)])

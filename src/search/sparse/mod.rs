@@ -5,6 +5,7 @@
 mod build;
 mod pairs;
 mod project;
+mod screen;
 
 use std::ops::Range;
 

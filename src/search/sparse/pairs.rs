@@ -22,6 +22,9 @@ const BANDS_PER_THREAD: usize = 3;
 impl<I: Index> Sparse<I> {
     /// Skipping the pairs that are no candidates would cost more than adding them.
     pub fn pairs(&self, _candidates: Option<&[(u32, u32)]>, context: &Context<'_>) -> Result<Pairs> {
+        if let Some(pairs) = self.screened_pairs(context)? {
+            return Ok(pairs);
+        }
         let (width, work) = (self.width(), self.entries * (20 + self.row_length));
         let bands = if work > 1_000_000 { BANDS_PER_THREAD * rayon::current_num_threads() } else { 1 };
         let band_width = width.div_ceil(bands).min((MOST_SUMS / width).max(64));
