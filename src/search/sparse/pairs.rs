@@ -114,7 +114,7 @@ impl<I: Index> Block<I> {
     fn add_pairs(&self, column: u32, row_length: usize, sums: &mut [f64]) {
         assert!(sums.len() == self.column_counts.len());
         let (columns, probabilities) = (&self.columns[..], &self.probabilities[..]);
-        let (ahead, lines) = if row_length < 32 { (12, 1) } else { (4, 3) };
+        let (ahead, lines) = if row_length < 32 { (20, 1) } else { (4, 3) };
         let ask_for = |position| {
             prefetch(columns, position, lines.min(2));
             prefetch(probabilities, position, 2 * lines);

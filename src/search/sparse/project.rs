@@ -10,6 +10,9 @@ use crate::prefetch::prefetch;
 use crate::search::source::{ABSENT, Rows, Source};
 use crate::search::table::Context;
 
+/// How many rows ahead a walk down the pivot's column asks for memory.
+const LOOK_AHEAD: usize = 24;
+
 /// Buffers that one thread reuses from projection to projection.
 #[derive(Default)]
 pub struct Scratch {
@@ -56,7 +59,7 @@ impl<I: Index> Sparse<I> {
                 self.ask_ahead(at, column);
             }
             let rows = if by_rows < by_columns {
-                block.find_by_rows(pivot, scratch)
+                block.find_by_rows(pivot, self.row_length, scratch)
             } else {
                 block.find_by_columns(pivot, columns, scratch)
             };
@@ -93,28 +96,32 @@ fn grown<T: Copy>(buffer: &mut Vec<T>, len: usize, fill: T) -> &mut [T] {
 impl<I: Index> Block<I> {
     /// Fills `kept` and `positions`, and returns the number of rows kept.
     #[inline(never)]
-    fn find_by_rows(&self, pivot: u32, scratch: &mut Scratch) -> usize {
+    fn find_by_rows(&self, pivot: u32, row_length: usize, scratch: &mut Scratch) -> usize {
         let kept = grown(&mut scratch.kept, self.column(pivot).len(), Kept::default());
         let (columns, places, positions) = (&self.columns[..], &scratch.places[..], &mut scratch.positions);
         let (mut rows, mut len) = (0, 0);
-        self.for_each_suffix(
-            pivot,
-            12,
-            |position| prefetch(columns, position, 2),
-            |row, suffix| {
-                let positions = grown(positions, len + suffix.len(), (0, 0));
-                let mut end = len;
-                for (position, &column) in (suffix.start as u32..).zip(&columns[suffix.clone()]) {
-                    let place = places[column.at()];
-                    positions[end] = (position, place);
-                    end += usize::from(place != ABSENT);
-                }
-                kept[rows] = Kept { row, pivot: suffix.start as u32, end: end as u32 };
-                rows += usize::from(end - len >= 2);
-                prefetch(&self.probabilities, select_unpredictable(end - len >= 2, suffix.start, 0), 2);
-                len = select_unpredictable(end - len >= 2, end, len);
-            },
-        );
+        let ask_for = |position| {
+            prefetch(columns, position, 1);
+            prefetch(columns, position + row_length, 1);
+        };
+        // Nothing has asked for the first rows, and waiting for them one by one is slow.
+        for at in self.column(pivot).take(LOOK_AHEAD) {
+            prefetch(&self.row_starts, self.column_rows[at].at() + 1, 1);
+            ask_for(self.column_positions[at] as usize);
+        }
+        self.for_each_suffix(pivot, LOOK_AHEAD, ask_for, |row, suffix| {
+            let positions = grown(positions, len + suffix.len(), (0, 0));
+            let mut end = len;
+            for (position, &column) in (suffix.start as u32..).zip(&columns[suffix.clone()]) {
+                let place = places[column.at()];
+                positions[end] = (position, place);
+                end += usize::from(place != ABSENT);
+            }
+            kept[rows] = Kept { row, pivot: suffix.start as u32, end: end as u32 };
+            rows += usize::from(end - len >= 2);
+
+            len = select_unpredictable(end - len >= 2, end, len);
+        });
         rows
     }
 
