@@ -116,7 +116,8 @@ impl Job<'_> {
             }
             return Ok((sample_least.value() * scale, 0.7));
         }
-        Ok((counts.get(k / 64).or(counts.last()).copied().unwrap_or(0.0), 0.8))
+        // Too high a floor costs a few quick searches, and too low a one a slow one.
+        Ok((counts.get((k / 64).min(counts.len() / 4)).copied().unwrap_or(0.0), 0.8))
     }
 }
 
