@@ -56,6 +56,8 @@ pub struct Walker<'a> {
     search: &'a Search<'a>,
     pub found: Found,
     untallied: usize,
+    /// The frequent pairs that the nodes above hold.
+    held: usize,
     /// Counts, each with its number of itemsets, that the leaders have yet to see.
     contenders: Vec<(f64, usize)>,
     /// The place of each of the parent's columns among a node's extensions. Between uses, all are absent.
@@ -67,7 +69,7 @@ pub struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub fn new(search: &'a Search<'a>) -> Self {
         let (found, contenders, places, pairs, scratch) = Default::default();
-        Self { search, found, untallied: 0, contenders, places, pairs, scratch }
+        Self { search, found, untallied: 0, held: 0, contenders, places, pairs, scratch }
     }
 
     /// Hands in what this task found.
@@ -119,7 +121,11 @@ impl<'a> Walker<'a> {
         if *keep != Keep::All && reach <= *lengths.end() {
             self.drop_twins(&node, extensions);
         }
-        self.visit_all(family, extensions, &node, candidates.is_none())
+        self.held += node.pairs.values().len();
+        context.control.admit_interim(self.held, "itemsets", ADVICE)?;
+        self.visit_all(family, extensions, &node, candidates.is_none())?;
+        self.held -= node.pairs.values().len();
+        Ok(())
     }
 
     fn visit_all(
@@ -141,9 +147,9 @@ impl<'a> Walker<'a> {
         if work < 4 * PARALLEL_WORK || rayon::current_num_threads() == 1 {
             return extensions.iter().try_for_each(|extension| visit(self, family, extension));
         }
-        let found = &self.found;
+        let (found, held) = (&self.found, self.held);
         let start = || {
-            let mut walker = Self::new(search);
+            let mut walker = Self { held, ..Self::new(search) };
             let [base, perfect] =
                 [family.base, family.perfect].map(|chain| walker.found.chain(found.items(chain)));
             (walker, Family { base, perfect, ..family })

@@ -274,6 +274,12 @@ fn an_explosion_is_refused_or_condensed_at_once() {
 }
 
 #[test]
+fn a_long_row_is_refused_before_its_pairs_fill_the_memory() {
+    let refusal = mine(&database(&vec![vec![0.9999; 4000]]), &at_count(0.1));
+    assert!(matches!(refusal, Err(Error::Limit { .. })));
+}
+
+#[test]
 fn the_limit_is_exact_and_binds_only_the_result() {
     let database = database(&vec![vec![0.9; 6]; 3]);
     let within = |limit, keep| {
