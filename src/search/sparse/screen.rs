@@ -77,10 +77,12 @@ impl<I: Index> Sparse<I> {
             Ok(bounds.iter().map(mask).collect::<Vec<_>>())
         })?;
 
+        let may_be_frequent = |column: usize, other: usize| {
+            by_tile[tiles - 1 - other / TILE][column] >> (other % TILE) & 1 == 1
+        };
         let (mut candidates, mut entries) = (Lists::default(), 0);
         for column in 0..self.width() {
-            let passes =
-                |&other: &usize| by_tile[tiles - 1 - other / TILE][column] >> (other % TILE) & 1 == 1;
+            let passes = |&other: &usize| may_be_frequent(column, other);
             let partners = (column + 1..self.width()).filter(passes);
             candidates.push(
                 partners
