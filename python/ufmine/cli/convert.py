@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ufmine.cli import flags
 from ufmine.cli.source import LAYOUTS, add_source_arguments, read_source, source_paths
 from ufmine.errors import InputError
 from ufmine.io.output import refuse_to_replace, replacing
@@ -17,13 +18,8 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_source_arguments(parser)
-    group = parser.add_argument_group("output")
-    group.add_argument(
-        "-o",
-        "--output",
-        type=lambda path: None if path == "-" else path,
-        metavar="FILE",
-        help="a .csv, .tsv, .parquet, .jsonl, .spmf, .pami or .dat (FIMI) file; a further .gz compresses it",
+    group = flags.add_output_group(
+        parser, "a .csv, .tsv, .parquet, .jsonl, .spmf, .pami or .dat (FIMI) file; a further .gz compresses it"
     )
     group.add_argument("--to", choices=LAYOUTS, help="the layout to write (default: by the extension, or long)")
     group.add_argument("--format", choices=["csv", "tsv", "parquet"], help="of a table (default: by the extension)")

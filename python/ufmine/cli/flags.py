@@ -1,6 +1,6 @@
 """The flags that several commands share. Each is named after the keyword that it sets."""
 
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace, _ArgumentGroup
 from typing import Any
 
 THRESHOLDS = ("min_support", "min_count")
@@ -40,6 +40,15 @@ def add_control_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="refuse a result of more rows (default: 20 million; none lifts it)",
     )
+
+
+def add_output_group(parser: ArgumentParser, file_help: str) -> _ArgumentGroup:
+    """Start the output flags with `-o`, whose value is None for standard output."""
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "-o", "--output", type=lambda path: None if path == "-" else path, metavar="FILE", help=file_help
+    )
+    return group
 
 
 def fraction(text: str) -> float:

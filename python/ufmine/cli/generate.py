@@ -32,8 +32,7 @@ _BIMODAL = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", default="", metavar="NAME", help="flags override what it says")
-    group = parser.add_argument_group("output")
-    group.add_argument("-o", "--output", default="-", metavar="FILE", help="in any format that `convert` writes")
+    group = flags.add_output_group(parser, "in any format that `convert` writes")
     group.add_argument("--to", choices=LAYOUTS, help="the layout (default: by the extension, or long)")
     group = parser.add_argument_group("shape")
     for name, (kind, purpose) in _SHAPE.items():
@@ -51,9 +50,8 @@ def run(args: Namespace) -> None:
     options = flags.keywords(args, *_SHAPE, "distribution", *_QUEST, *_BIMODAL)
     if not (args.name or options):
         raise InputError("give a name, as in: ufmine generate T10I4D100K -o baskets.csv")
-    path = None if args.output == "-" else args.output
-    target = choose_target(path, args.to, None)
-    deliver(ufmine.datasets.from_name(args.name, **options), target, path)
+    target = choose_target(args.output, args.to, None)
+    deliver(ufmine.datasets.from_name(args.name, **options), target, args.output)
 
 
 def _flag(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ufmine.cli import flags
 from ufmine.cli.messages import as_flags
 from ufmine.errors import InputError
 from ufmine.io.output import PathLike, refuse_to_replace, replacing
@@ -20,13 +21,8 @@ _TERMINAL_ROWS = 40
 
 def add_output_arguments(parser: ArgumentParser) -> None:
     """Add the flags that `check_output` and `show` read."""
-    group = parser.add_argument_group("output")
-    group.add_argument(
-        "-o",
-        "--output",
-        type=lambda path: None if path == "-" else path,
-        metavar="FILE",
-        help="write to a .csv, .tsv, .jsonl, .parquet or .txt (SPMF) file; a further .gz compresses it",
+    group = flags.add_output_group(
+        parser, "write to a .csv, .tsv, .jsonl, .parquet or .txt (SPMF) file; a further .gz compresses it"
     )
     group.add_argument(
         "--format",
