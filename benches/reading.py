@@ -9,15 +9,16 @@ import json
 import resource
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow.csv
 import ufmine
-from timing import seconds
+from timing import print_header, print_row, seconds
 
 ENTRIES = 4_000_000
-REPEATS = 3
+REPEATS = 5
 # name: (the kind of data, the layout to write)
 FILES = {
     "wide.csv": ("scores", "wide"),
@@ -31,6 +32,11 @@ FILES = {
     "long.parquet": ("words", None),
     "wide.npy": ("scores", None),
     "long.xlsx": ("words", None),
+    "result.csv": ("itemsets of words", None),
+    "result.tsv": ("itemsets of numbers", None),
+    "result.jsonl": ("itemsets of words", None),
+    "result.spmf": ("itemsets of numbers", None),
+    "result.parquet": ("itemsets of words", None),
 }
 
 
@@ -45,8 +51,19 @@ def database(kind, entries):
     return ufmine.Database.from_csr(offsets, (10_000 * rng.random(entries) ** 3).astype(int), probabilities, names)
 
 
+def itemsets(kind, entries):
+    """Some of the itemsets of three rows of 20 items, which hold ten on average."""
+    rng = np.random.default_rng(0)
+    names = [f"label_{at}" for at in range(20)] if "words" in kind else None
+    found = ufmine.mine(ufmine.Database.from_wide(rng.uniform(0.5, 1, (3, 20)), names), min_count=1e-9)
+    return found[np.sort(rng.choice(len(found), entries // 10, replace=False))]
+
+
 def make(path, name, entries):
     kind, layout = FILES[name]
+    if "itemsets" in kind:
+        itemsets(kind, entries).write(path)
+        return
     db = database(kind, entries // 100 if name == "long.xlsx" else entries)
     if name == "wide.npy":
         np.save(path, db.to_csr()[2].reshape(-1, 50))
@@ -63,11 +80,12 @@ def make(path, name, entries):
 
 def measure(path, warm_up):
     """The best time, the growth of peak memory in one read, and pyarrow's best time."""
-    ufmine.read(warm_up)
+    read = partial(ufmine.read_result, transactions=3) if "result" in Path(path).name else ufmine.read
+    read(warm_up)
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    times = [seconds(lambda: ufmine.read(path), 1)]
+    times = [seconds(lambda: read(path), 1)]
     memory = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024
-    times.append(seconds(lambda: ufmine.read(path), REPEATS - 1))
+    times.append(seconds(lambda: read(path), REPEATS - 1))
     is_table = path.endswith(("wide.csv", "long.csv"))
     return min(times), memory, is_table and seconds(lambda: pyarrow.csv.read_csv(path), REPEATS)
 
@@ -77,8 +95,7 @@ def in_new_process(*arguments):
 
 
 def main(folder, names):
-    print("| File | MB | Seconds | MB/s | Peak MB | Time, 10x rows | Memory, 10x rows | Time over pyarrow's |")
-    print("|---|---|---|---|---|---|---|---|")
+    print_header("File", "MB", "Seconds", "MB/s", "Peak MB", "Time, 10x rows", "Memory, 10x rows", "Over pyarrow")
     folder.mkdir(parents=True, exist_ok=True)
     for name in names:
         paths = {entries: folder / f"{entries}-{name}" for entries in (ENTRIES // 2000, ENTRIES // 10, ENTRIES)}
@@ -90,9 +107,9 @@ def main(folder, names):
             json.loads(in_new_process("--measure", path, tiny)) for path in (small, large)
         )
         size = large.stat().st_size / 1e6
-        cells = [name, f"{size:.3g}", f"{large_time:.3f}", f"{size / large_time:.3g}", f"{memory / 1e6:.0f}"]
+        cells = [name, f"{size:.3g}", f"{large_time:.3f}", f"{size / large_time:,.0f}", f"{memory / 1e6:.0f}"]
         cells += [f"{large_time / small_time:.1f}x", f"{memory / max(small_memory, 1):.1f}x"]
-        print("|", " | ".join([*cells, f"{large_time / theirs:.1f}x" if theirs else ""]), "|", flush=True)
+        print_row([*cells, f"{large_time / theirs:.1f}x" if theirs else ""])
 
 
 if __name__ == "__main__":

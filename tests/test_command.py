@@ -172,6 +172,9 @@ def test_the_command_does_without_pandas(scores, tmp_path):
         subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, check=True)
 
     run("convert", scores, "-o", "scores.parquet")
+    run("convert", "scores.parquet", "-o", "long.csv")
+    run("mine", "long.csv", "--min-count", "0.1", "-o", "out.csv")
+    run("rules", "out.csv", "-o", "rules.jsonl")
     run("mine", "scores.parquet", "--top-k", "3", "-o", "out.parquet", "--plot", "out.svg")
     assert ufmine.read_result(tmp_path / "out.parquet") == ufmine.mine(scores, top_k=3)
 

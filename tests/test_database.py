@@ -266,3 +266,14 @@ for name in ("a.csv", "a.spmf", "a.parquet", "a.jsonl"):
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10))
 """
     assert int(run_python(source, str(tmp_path))) < 1500
+
+
+@pytest.mark.parametrize(
+    "names", [[3, -1, 0], [2**62, -(2**62), 5], [2**64 - 1, 2**64 - 3, 2**64 - 2], ["b", "", " b"]]
+)
+def test_ids_and_items_of_any_range_with_gaps_and_in_chunks(names):
+    a, b, c = names
+    kind = pa.uint64() if a == 2**64 - 1 else None
+    ids, items = pa.chunked_array([[b, a], [c, b]], kind), pa.chunked_array([[a], [b, None, c]], kind)
+    db = Database.from_long(pa.table({"id": ids, "item": items}))
+    assert (list(db), db.items) == ([{a: 1, c: 1}, {b: 1}, {}], sorted(names))

@@ -91,10 +91,10 @@ def test_every_format_gives_the_data_back_or_refuses_them(folder, name, layout, 
 @pytest.mark.parametrize(
     ("name", "layout", "text"),
     [
-        ("a.csv", None, "transaction,item,probability\n0,a,0.5\n0,b,1.0\n1,,0\n"),
+        ("a.csv", None, "transaction,item,probability\n0,a,0.5\n0,b,1.0\n1,,0.0\n"),
         ("a.csv", "wide", "id,a,b\n0,0.5,1\n1,0,0\n"),
-        ("a.txt", None, "a(0.5) b(1.0)\na(0)\n"),
-        ("a.txt", "pami", "a\tb:0.5\t1.0\na:0\n"),
+        ("a.txt", None, "a(0.5) b(1.0)\na(0.0)\n"),
+        ("a.txt", "pami", "a\tb:0.5\t1.0\na:0.0\n"),
         ("a.jsonl", None, '{"a": 0.5, "b": 1.0}\n{}\n'),
     ],
 )
@@ -200,3 +200,9 @@ def test_info_says_what_was_taken_for_what(tmp_path, command):
         "  0.2500           0.50  fever",
         "  0.1250           0.25  \\x1b[2Jcough",
     ]
+
+
+def test_parquet_that_was_edited_and_kept_its_metadata(tmp_path):
+    Database.from_records([["a"], ["b"]]).write(tmp_path / "a.parquet")
+    pq.write_table(pq.read_table(tmp_path / "a.parquet").set_column(1, "item", [["c", "a"]]), tmp_path / "b.parquet")
+    assert list(ufmine.read(tmp_path / "b.parquet")) == [{"c": 1}, {"a": 1}]

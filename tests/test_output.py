@@ -12,7 +12,8 @@ import pytest
 import ufmine
 from hypothesis import given
 from hypothesis import strategies as st
-from ufmine.io.output import extension, guard_cell, refuse_to_replace, replacing, unguard_cell
+from ufmine.io.guarding import guard_cell, unguard_cell
+from ufmine.io.output import extension, refuse_to_replace, replacing
 
 
 @pytest.fixture

@@ -47,6 +47,7 @@ def test_bars_show_counts_and_intervals(found):
     assert [bar.get_width() for bar in ax.patches] == pytest.approx([2.6, 2.5, 2.1])
     intervals = [(low, high) for (low, _), (high, _) in ax.collections[0].get_segments()]
     assert intervals == [(row.low, row.high) for row in found[:3].with_intervals()]
+    assert ax.get_xlabel() == "expected count, with a 95% interval"
     assert ax.get_title("left") == "The first 3 of 4 itemsets"
 
 

@@ -241,6 +241,8 @@ def test_no_type_is_guessed_from_the_first_rows(read):
         ('{"id": 1, "item": "a", "p": 1}\n\n{"id": 1, "item": "b", "p": 7}\n', "a.jsonl", "line 3, column 'p': 7"),
         ('{"id": 1, "item": "a", "p": 1}\n{"id": 1, "item": 5, "p": 1}\n', "a.jsonl", "line 2, column 'item'"),
         ('[{"a": 0.5}, {"a": 1}]', "a.json", "one JSON array"),
+        ('{"id": 1, "item": "a", "p": 1}\n{"id": 1, "item": "b", "p": NaN}\n', "a.jsonl", "line 2: .*NaN is no part"),
+        ("```csv\nmilk,eggs\ntea\n```\n", "a.csv", "the fence of a Markdown block"),
         ("", "a.csv", "no transaction"),
         ("inf\n", "a.csv", "line 1, column 0: inf is not"),
         ('{"id": 1, "item": "a\\ud800"}\n', "a.jsonl", "line 1"),
@@ -303,13 +305,18 @@ def test_a_bad_option_or_a_forbidden_repeat(read, text, options, message):
 
 
 def test_a_line_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("ufmine.io.text.MAX_LINE_BYTES", 1 << 20)
+    monkeypatch.setattr("ufmine.io.content.MAX_LINE_BYTES", 1 << 20)
     with pytest.raises(InputError, match="line 2 is longer than the limit of 1 MiB"):
         read("1 2\n" + "3 " * 600_000)
 
 
 def test_lines_longer_than_a_block_of_pyarrow(read):
     assert read(f"id,item,p\n1,{'a' * 3_000_000},1\n") == [{"a" * 3_000_000: 1}]
+
+
+def test_long_runs_of_digits_or_spaces_are_no_trap_for_recognition(read):
+    assert read("9" * 1_000_000 + "x y\n", "a.txt") == [{"9" * 1_000_000 + "x": 1, "y": 1}]
+    assert read(" " * 1_000_000 + "\nOne\na,b\nb\n", header=True) == [{"a": 1, "b": 1}, {"b": 1}]
 
 
 def test_extensions_in_any_case_and_open_files(read, monkeypatch):

@@ -2,12 +2,14 @@
 
 import csv
 import gzip
+import io
 import json
 
 import numpy as np
 import oracle
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import ufmine
@@ -172,6 +174,48 @@ def test_files_that_other_programs_saved_again(found, tmp_path):
         assert (back, back.transactions) == (found, 3)
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: f"Itemsets, by support\n\n{text}",
+        lambda text: "sep=,\n" + text.replace("\n", "\r"),
+        lambda text: text.replace("\n", "\n# checked\n,,\n", 2),
+        lambda text: text.replace("\n", ",remarks\n"),
+        lambda text: text.replace(',"', ', "'),
+    ],
+)
+def test_a_csv_file_that_somebody_has_edited(found, tmp_path, change):
+    found.write(tmp_path / "out.csv")
+    assert ufmine.read_result(io.StringIO(change((tmp_path / "out.csv").read_text()))) == found
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding(tmp_path, command, encoding):
+    text = 'support,itemsets,count\n0.5,{é},1\n0.5,{a},1\n0.5,"{a, é}",1\n'
+    path = saved(tmp_path, text.encode(encoding))
+    assert ufmine.read_result(path, encoding=encoding)["itemsets"] == [{"é"}, {"a"}, {"a", "é"}]
+    assert "--encoding" in command("rules", path).err
+    assert '"{é}","{a}"' in command("rules", path, "--encoding", encoding).out
+
+
+@pytest.mark.parametrize(
+    ("notes", "message"),
+    [
+        ({"items": "ab"}, "metadata lack"),
+        ({"items": ["a", "a"]}, "metadata lack"),
+        ({"thresholds": []}, "thresholds in its metadata"),
+        ({"thresholds": {"min_support": ""}}, "stored min_support must be a number"),
+        ({"transactions": -1}, "stored number of transactions must be"),
+    ],
+)
+def test_damaged_parquet_metadata(tmp_path, notes, message):
+    about = json.dumps({"version": 1, "transactions": 2, "thresholds": {}, "items": ["a"]} | notes)
+    table = pa.table({"support": [0.5], "itemsets": [["a"]], "count": [1.0]}, metadata={"ufmine.result": about})
+    pq.write_table(table, tmp_path / "a.parquet")
+    with pytest.raises(ufmine.InputError, match=message):
+        ufmine.read_result(tmp_path / "a.parquet")
+
+
 def test_items_typed_in_any_order(tmp_path):
     back = ufmine.read_result(saved(tmp_path, 'Support,Itemsets,Count\n0.5,"{a,b}",2\n\n0.25,"{ c , b, a}",1'))
     assert [row["itemsets"] for row in back.to_arrow().to_pylist()] == [["a", "b"], ["a", "b", "c"]]
@@ -204,12 +248,22 @@ def test_what_spmf_wrote(shared):
         ("support,itemsets,count\n0.5,frozenset({'a'}),1\n", {}, "line 2: itemsets should read like"),
         ("support,itemsets,count\n0.5,{},1\n", {}, "line 2: itemsets holds '', which is no name"),
         ('support,itemsets,count\n0.5,"{a, a}",1\n', {}, "line 2: itemsets repeats an item"),
-        ('support,itemsets,count\n0.5,{a},1\n0.5,"{a, b', {}, "line 3: expected 3 cells"),
+        ('support,itemsets,count\n0.5,{a},1\n0.5,"{a, b', {}, "line 3: a quote is never closed"),
+        ("support,itemsets,count\n0.5,{a},1\n0.5,{b}", {}, "line 3 has 2 cells, but the table has 3"),
         ('{"support": 0.5, "itemsets": ["a"], "count": 1}\n{"support": 0.', {}, "line 2: broken JSON"),
         ("fever,cough\n0.9,0.8\n", {}, "not a saved result"),
         (b"PAR1 and no more", {}, "saved.csv: "),
         (gzip.compress(b"support,itemsets,count\n")[:-9], {}, "saved.csv: "),
-        (b"support,itemsets,count\n0.5,{\xe9},1\n", {}, "saved.csv: .*UTF"),
+        (b"support,itemsets,count\n0.5,{\xe9},1\n", {}, "saved.csv: line 2: the text is not UTF-8; .*encoding="),
+        ("", {}, "it is empty"),
+        ('[{"support": 0.5, "itemsets": ["a"], "count": 1}]', {}, "one JSON array"),
+        ('{"support": 0.5, "itemsets": ["a"], "count": NaN}', {}, "line 1: broken JSON: NaN is no part of JSON"),
+        ('{"support": 0.5, "itemsets": ["a", 0.5], "count": 1}', {}, "line 1: itemsets holds '0.5', which is no name"),
+        ("support,itemsets,count,count\n0.5,{a},1,2\n", {}, "two columns are named 'count'"),
+        ("support,itemsets,lower,count\n0.5,{a},{0.1},1\n", {}, "neither all the columns of patterns"),
+        ("support,itemsets,lower,upper,count\n0.5,{a},{0.1},{7},1\n", {}, "line 2: upper should hold probabilities"),
+        ("support,itemsets,lower,upper,count\n0.5,{a},{0.1},{x},1\n", {}, "line 2: upper should be a number, not 'x'"),
+        ("support,itemsets,lower,upper,count\n0.5,{a},{0},{1},1.5\n", {}, "line 2: count should be a whole number"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, text, options, message):

@@ -89,6 +89,13 @@ def test_an_empty_result_has_its_columns(found):
     assert empty.to_pandas().dtypes.equals(found.to_pandas().dtypes)
 
 
+def test_the_sides_of_many_rules_in_pandas():
+    rules = ufmine.mine(oracle.database([[1] * 9]), min_count=1).rules()
+    sides = rules.to_pandas()["antecedents"].tolist()
+    assert sides == [frozenset(items) for items in rules.to_arrow()["antecedents"].to_pylist()]
+    assert len(set(map(id, sides))) == 2**9 - 2
+
+
 def test_it_pickles(found):
     back = pickle.loads(pickle.dumps(found))
     assert (back, back.thresholds, back.database.items) == (found, found.thresholds, ["fever", "cough"])

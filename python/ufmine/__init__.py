@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from ufmine.apriori import UApriori as UApriori
     from ufmine.counting import support_distribution as support_distribution
     from ufmine.database import Database as Database
+    from ufmine.database import read as read
     from ufmine.errors import InputError as InputError
     from ufmine.errors import LimitError as LimitError
-    from ufmine.io.reading import read as read
     from ufmine.mining import mine as mine
     from ufmine.muf.evolve import uf_evolve as uf_evolve
     from ufmine.muf.tree import MufTree as MufTree
@@ -38,7 +38,7 @@ _HOMES = {
     "Rules": "results.rules",
     "UApriori": "apriori",
     "mine": "mining",
-    "read": "io.reading",
+    "read": "database",
     "read_result": "results.reading",
     "mine_ranges": "ranges",
     "support_distribution": "counting",

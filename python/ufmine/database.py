@@ -1,8 +1,9 @@
-"""Transactions whose items are each present with some probability."""
+"""`Database`, and the ways to make one."""
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import pairwise
+from pathlib import Path
 from types import EllipsisType
 from typing import Any, Literal, Self
 
@@ -13,9 +14,11 @@ from ufmine import _core
 from ufmine.control import Progress
 from ufmine.errors import InputError
 from ufmine.io import arrays
-from ufmine.io.loaded import Duplicates, Layout, Loaded, Options
+from ufmine.io.content import Source
+from ufmine.io.loaded import Duplicates, EmptyRows, Layout, Loaded, Options, SharedIds
 from ufmine.io.output import PathLike, replacing
-from ufmine.names import Names
+from ufmine.io.reading import from_files
+from ufmine.names import Names, as_names
 from ufmine.phrases import counted
 
 _ROWS_AT_A_TIME = 4096
@@ -42,6 +45,10 @@ class Database:
     @classmethod
     def _of(cls, loaded: Loaded) -> Self:
         return cls(loaded.core, Names(loaded.names), loaded.notes)
+
+    @property
+    def _loaded(self) -> Loaded:
+        return Loaded(self._core, self._names.values)
 
     @classmethod
     def from_records(cls, records: Iterable[Iterable[Any]], *, duplicates: Duplicates = "max") -> Self:
@@ -143,7 +150,7 @@ class Database:
         """
         from ufmine.io.writing import choose_target, writer
 
-        write = writer(self, choose_target(path, layout, format))
+        write = writer(self._loaded, choose_target(path, layout, format))
         with replacing(path) as file:
             write(file)
 
@@ -162,17 +169,7 @@ class Database:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Database):
             return NotImplemented
-        # The other's items take the ids that they have here, and one spare id if they are unknown here.
-        ids, spare = self._names._ids, len(self._names)
-        moved = np.array([ids.get(name, spare) for name in other._names.values], np.uint32)
-        offsets, items, probabilities = other._core.to_csr()
-        renumbered = _core.Database(offsets, moved[items], probabilities, spare + 1, "max")
-        own, theirs = self.to_csr(), renumbered.to_csr()
-        return (
-            np.array_equal(own[0], theirs[0])
-            and np.array_equal(own[1], theirs[1])
-            and np.array_equal(own[2], theirs[2])
-        )
+        return arrays.are_equal(self._loaded, other._loaded)
 
     def __hash__(self) -> int:
         return hash((len(self), self._core.entry_count))
@@ -181,9 +178,78 @@ class Database:
         return type(self).from_csr, (*self.to_csr(), self._names.values), {"_notes": self._notes}
 
     def __repr__(self) -> str:
+        return f"<Database: {self._summary()}>"
+
+    def _summary(self) -> str:
         sizes = [counted(len(self), "transaction"), counted(len(self._names), "item")]
         sizes.append(counted(self._core.entry_count, "entry", "entries"))
-        return f"<Database: {'; '.join(', '.join(part) for part in (sizes, self._notes) if part)}>"
+        return "; ".join(", ".join(part) for part in (sizes, self._notes) if part)
+
+
+def read(
+    source: Source | Iterable[Source],
+    *,
+    layout: Layout | None = None,
+    transaction: Hashable | None = None,
+    item: Hashable | None = None,
+    probability: Hashable | EllipsisType | None = ...,
+    ignore: Iterable[Hashable] | str = (),
+    duplicates: Duplicates = "max",
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    header: bool | None = None,
+    comments: bool | None = None,
+    empty_rows: EmptyRows | None = None,
+    sheet: str | None = None,
+    per_file: bool = False,
+    shared_ids: SharedIds | None = None,
+) -> Database:
+    """Read CSV, TSV, Parquet, .xlsx, .npy, JSON Lines, SPMF, PAMI or FIMI data, gzipped or not.
+
+    The layout is worked out from the file, and `repr` of the result says what was taken for what. Where two readings
+    remain, the error names the option that settles it.
+
+    Args:
+        source: A path, an open file, "-" for standard input, or several of these for one database.
+        layout: How the file holds its transactions.
+        transaction: The column of ids.
+        item: A long table's column of items.
+        probability: Its column of probabilities, or None to take every item as certain.
+        ignore: Columns to leave out.
+        duplicates: An item repeated in a transaction keeps its highest probability ("max"), counts as so many
+            independent chances ("noisy-or"), or is refused ("error").
+        encoding: That of a text file.
+        separator: The character between cells.
+        header: Whether the first row names the columns.
+        comments: Whether lines that start with # are comments.
+        empty_rows: Whether a wide table's row of empty cells is an empty transaction ("keep") or none ("skip").
+        sheet: The sheet of a workbook.
+        per_file: Make each file one transaction.
+        shared_ids: Whether an id that is in several long tables is one transaction ("merge") or several ("separate").
+
+    Raises:
+        InputError: The data are broken or ambiguous. The message names the file and the line.
+    """
+    options = Options(
+        layout=layout,
+        transaction=transaction,
+        item=item,
+        probability=probability,
+        ignore=as_names(ignore),
+        duplicates=duplicates,
+        encoding=encoding,
+        separator=separator,
+        header=header,
+        comments=comments,
+        empty_rows=empty_rows,
+        sheet=sheet,
+        per_file=per_file,
+        shared_ids=shared_ids,
+    )
+    sources: list[Any] = [source] if _is_path(source) or hasattr(source, "read") else list(source)  # type: ignore[arg-type]
+    db = Database._of(from_files(sources, options))
+    db._files = tuple(Path(one).expanduser().absolute() for one in sources if _is_path(one))
+    return db
 
 
 def as_database(data: object) -> Database:
@@ -191,8 +257,6 @@ def as_database(data: object) -> Database:
     if isinstance(data, Database):
         return data
     if _is_path(data) or (isinstance(data, list | tuple) and data and all(map(_is_path, data))):
-        from ufmine.io.reading import read
-
         return read(data)  # type: ignore[arg-type]
     if _is_frame(data):
         return Database._of(_from_frame(data, Options()))
@@ -201,11 +265,6 @@ def as_database(data: object) -> Database:
     if isinstance(data, Iterable) and not isinstance(data, bytes | Mapping):
         return Database.from_records(data.to_pylist() if hasattr(data, "to_pylist") else data)
     raise TypeError(f"expected a Database, a path, a frame, a matrix or records, not {type(data).__name__}")
-
-
-def as_names(given: object) -> list[Any]:
-    """The value of an option that takes one name or several."""
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _is_path(data: object) -> bool:

@@ -6,9 +6,10 @@ from typing import Any, Literal, NamedTuple
 from ufmine import _core
 from ufmine.apriori import UApriori
 from ufmine.control import DEFAULT_LIMIT, Progress, controlled
-from ufmine.database import Database, as_database, as_names
+from ufmine.database import Database, as_database
 from ufmine.errors import InputError
-from ufmine.options import number, threshold, whole_number
+from ufmine.names import as_names
+from ufmine.options import check_choice, number, threshold, whole_number
 from ufmine.results.itemsets import Itemsets
 
 
@@ -82,6 +83,7 @@ def mine(
         threshold(1, min_support, min_count)  # A missing threshold is refused before a large file is read.
     if not isinstance(algorithm, UApriori | None):
         raise InputError(f"algorithm must be None or such as ufmine.UApriori(), not {algorithm!r}")
+    check_choice("keep", keep, ["all", "closed", "maximal"])
     db = as_database(data)
     query = Query(
         min_count=None if only_top_k else threshold(len(db), min_support, min_count),
@@ -90,10 +92,8 @@ def mine(
         max_len=whole_number("max_len", max_len),
         include=db._names.ids("include", () if include is None else include),
         exclude=db._names.ids("exclude", () if exclude is None else exclude),
-        exclusive=[
-            db._names.ids("exclusive", _group(group)) for group in (() if exclusive is None else as_names(exclusive))
-        ],
-        keep=_keep(keep),
+        exclusive=[db._names.ids("exclusive", group) for group in exclusive_groups(exclusive)],
+        keep=keep,
         min_probability=None if min_probability is None else number("min_probability", min_probability),
     )
     with controlled(threads, progress, limit) as control:
@@ -104,16 +104,15 @@ def mine(
     return Itemsets._from_core(found, db, _thresholds(query, min_support, db), stats)
 
 
-def _group(group: Iterable[Hashable]) -> Iterable[Hashable]:
-    if isinstance(group, str) or not isinstance(group, Iterable):
-        raise InputError(f"exclusive takes groups of items, such as [['cat', 'dog']], not the single item {group!r}")
-    return group
-
-
-def _keep(keep: object) -> str:
-    if not isinstance(keep, str):
-        raise InputError(f'keep must be one of "all", "closed", "maximal", not {keep!r}')
-    return keep
+def exclusive_groups(exclusive: object) -> list[list[Hashable]]:
+    """The value of `exclusive`, checked to be groups of names."""
+    groups = [] if exclusive is None else as_names(exclusive)
+    for group in groups:
+        if isinstance(group, str) or not isinstance(group, Iterable):
+            raise InputError(
+                f"exclusive takes groups of items, such as [['cat', 'dog']], not the single item {group!r}"
+            )
+    return [list(group) for group in groups]
 
 
 def _thresholds(query: Query, min_support: float | None, db: Database) -> dict[str, Any]:

@@ -1,10 +1,14 @@
 """Item names. The core knows an item only by its position among them."""
 
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ufmine.errors import InputError
+from ufmine.phrases import did_you_mean
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -24,14 +28,14 @@ class Names:
         """The names as one Arrow array: integers if they all are, and otherwise text."""
         from ufmine.buffers import number_array, text_array
 
-        if self.values and all(type(name) is int and -(2**63) <= name < 2**63 for name in self.values):
-            return number_array(self.values)
-        return text_array([str(name) for name in self.values])
+        if set(map(type, self.values)) == {int}:
+            with suppress(OverflowError):
+                return number_array(np.array(self.values, np.int64))
+        return text_array([*map(str, self.values)])
 
     def ids(self, option: str, names: Any) -> list[int]:
         """The ids of the names given in an option. A name that the data lack is an error."""
-        several = isinstance(names, Iterable) and not isinstance(names, str)
-        return [self._id(option, name) for name in (names if several else [names])]
+        return [self._id(option, name) for name in as_names(names)]
 
     @cached_property
     def _ids(self) -> dict[Hashable, int]:
@@ -43,10 +47,6 @@ class Names:
         raise InputError(f"{option}: the data have no item {name!r}{did_you_mean(name, self.values)}")
 
 
-def did_you_mean(name: object, known: Iterable[object]) -> str:
-    """The end of a message about an unknown name, which offers the known ones that are close to it."""
-    import difflib
-
-    by_text = {str(other).casefold(): other for other in known}
-    close = [repr(by_text[text]) for text in difflib.get_close_matches(str(name).casefold(), by_text)]
-    return f"; did you mean {' or '.join(close)}?" if close else ""
+def as_names(given: object) -> list[Any]:
+    """The value of an option that takes one name or several."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -1,7 +1,8 @@
-"""Checks of the options that several miners share."""
+"""Checks of the options that several functions share."""
 
 import math
 import sys
+from collections.abc import Sequence
 from numbers import Integral, Real
 
 from ufmine import _core
@@ -23,6 +24,12 @@ def number(option: str, value: float) -> float:
         raise InputError(f"{option} must be a number, not {value!r}")
     # A float32 such as 0.1 stands for the decimal that it prints as, not for 0.10000000149.
     return float(str(value)) if hasattr(value, "dtype") else float(value)
+
+
+def check_choice(option: str, given: object, choices: Sequence[str]) -> None:
+    """Raise unless an option has one of its values."""
+    if given not in choices:
+        raise InputError(f"{option} must be one of {', '.join(map(repr, choices))}, not {given!r}")
 
 
 def threshold(transactions: int, min_support: float | None, min_count: float | None) -> float:

@@ -18,13 +18,17 @@
 
 mod cells;
 mod json;
+mod labels;
 mod lines;
 mod number;
 mod rows;
+mod saved;
 mod vocabulary;
 
 pub use cells::Records;
+pub use labels::Labels;
 pub use lines::{Format, parse};
 pub use number::{cell_value, probability};
 pub use rows::{NamedRows, NumberedRows};
+pub use saved::{braced_members, counted_itemset};
 pub use vocabulary::{Name, Vocabulary, natural_order};

@@ -61,9 +61,10 @@ impl PyDatabase {
         stored(py.detach(|| Database::from_csr(offsets, items, probabilities, item_count, duplicates)))
     }
 
-    /// Keeps the GIL, since it reads the arrays in place.
+    /// Reads the arrays in place and without the GIL, so nothing may change them meanwhile.
     #[staticmethod]
     fn from_entries(
+        py: Python<'_>,
         rows: PyReadonlyArray1<'_, u32>,
         item_ids: PyReadonlyArray1<'_, u32>,
         probabilities: PyReadonlyArray1<'_, f64>,
@@ -71,7 +72,8 @@ impl PyDatabase {
         duplicates: &str,
     ) -> PyResult<Self> {
         let (items, duplicates) = (cast_slice(item_ids.as_slice()?), duplicates_in(duplicates)?);
-        stored(Database::from_entries(rows.as_slice()?, items, probabilities.as_slice()?, shape, duplicates))
+        let (rows, probabilities) = (rows.as_slice()?, probabilities.as_slice()?);
+        stored(py.detach(|| Database::from_entries(rows, items, probabilities, shape, duplicates)))
     }
 
     /// From a dense matrix, some rows at a time. Zero and NaN mean absent.

@@ -1,5 +1,8 @@
 //! What presenting a result needs beyond numpy and Arrow.
 
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
 use pyo3::prelude::*;
 use pyo3::types::{PyFrozenSet, PyInt, PyList, PyString, PyTuple};
 
@@ -7,8 +10,10 @@ use super::arrays::ItemListsIn;
 use crate::{Error, Threshold};
 
 const ROWS_BETWEEN_SIGNALS: usize = 4096;
+/// The sides of rules repeat from the start. Itemsets never do, and are spared the look-ups.
+const ROWS_TO_SHOW_A_REPEAT: usize = 4096;
 
-/// A frozenset of names for each list, or a tuple unless `sets`.
+/// A frozenset of names for each list, or a tuple unless `sets`. Equal lists share one object.
 #[pyfunction]
 fn named_lists<'py>(
     lists: ItemListsIn<'py>,
@@ -17,14 +22,26 @@ fn named_lists<'py>(
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let py = names.py();
     let (offsets, items) = (lists.0.as_slice()?, lists.1.as_slice()?);
-    let mut all = Vec::with_capacity(offsets.len());
+    let mut all: Vec<Bound<'py, PyAny>> = Vec::with_capacity(offsets.len());
     let mut members = Vec::new();
+    let (mut first_rows, mut repeats) = (HashMap::<_, usize>::default(), false);
     for (row, ends) in offsets.windows(2).enumerate() {
         if row % ROWS_BETWEEN_SIGNALS == 0 {
             py.check_signals()?;
         }
         let list = items.get(ends[0] as usize..ends[1] as usize);
-        for &item in list.ok_or_else(|| Error::Input(format!("offsets go astray at row {row}")))? {
+        let list = list.ok_or_else(|| Error::Input(format!("offsets go astray at row {row}")))?;
+        if repeats || row < ROWS_TO_SHOW_A_REPEAT {
+            match first_rows.entry(list) {
+                Entry::Vacant(first) => _ = first.insert(row),
+                Entry::Occupied(first) => {
+                    repeats = true;
+                    all.push(all[*first.get()].clone());
+                    continue;
+                }
+            }
+        }
+        for &item in list {
             members.push(names.get_item(item as usize)?);
         }
         let is_plain = members

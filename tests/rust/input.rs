@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use ufmine::input::{Format, Name, Vocabulary, parse, probability};
+use ufmine::input::{Format, Labels, Name, Vocabulary, braced_members, parse, probability};
 use ufmine::{Control, Database, Duplicates, ItemId};
 
 fn read(text: &str, format: &Format) -> ufmine::Result<(Database, Vec<Name>)> {
@@ -55,5 +55,37 @@ proptest! {
         for (a, b) in (0..texts.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
             prop_assert_eq!(ids[a] == ids[b], texts[a] == texts[b]);
         }
+    }
+}
+
+#[test]
+fn a_comma_in_quotes_parts_no_members() {
+    let members = |cell| {
+        let mut members = Vec::new();
+        braced_members(cell, |member| members.push(member));
+        members
+    };
+    assert_eq!(members(r#" {a\,"b\",\\",c} "#), [r"a\", r#""b\",\\""#, "c"]);
+    assert_eq!(members("{}"), [""]);
+    assert!(members("{a").is_empty());
+}
+
+proptest! {
+    #[test]
+    fn labels_are_numbered_by_first_sight(
+        pool in prop::collection::vec("a{0,20}[ab]?a{0,9}", 1..30),
+        picks in prop::collection::vec(any::<prop::sample::Index>(), 0..60),
+        rising in 0..60_usize,
+    ) {
+        let mut cells: Vec<&str> = picks.iter().map(|pick| pick.get(&pool).as_str()).collect();
+        cells[..rising.min(picks.len())].sort_by_key(|cell| (cell.len(), *cell));
+        let (mut labels, mut seen) = (Labels::default(), Vec::new());
+        for cell in cells {
+            if !seen.contains(&cell) {
+                seen.push(cell);
+            }
+            prop_assert_eq!(seen[labels.code(cell) as usize], cell);
+        }
+        prop_assert_eq!(labels.distinct(), seen);
     }
 }

@@ -26,6 +26,7 @@ COMMANDS = {
     "generate": "make a synthetic database, such as T10I4D100K",
     "demo": "mine a small example, and see what a cut at 0.5 misses",
 }
+_INTERRUPTED = 128 + signal.SIGINT
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,22 +44,21 @@ class _Formatter(argparse.HelpFormatter):
         super().add_usage(usage, shown, [], prefix)
 
 
-class _NoPandas:
-    """Hides pandas, which pyarrow imports wherever it can. That takes longer than most commands do."""
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("the command does without pandas", name=name)
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. Without `argv`, this process is the command."""
-    if argv is None:
-        argv = sys.argv[1:]
-        _take_over_process()
+    if argv is not None:
+        return _run(argv)
+    _take_over_process()
+    status = _run(sys.argv[1:])
+    if status == _INTERRUPTED:
+        os._exit(status)  # Python would wait for any thread that is still reading.
+    return status
+
+
+def _run(argv: Sequence[str]) -> int:
     args = argparse.Namespace(keywords=())
     try:
-        parser = _parser(argv[0] if argv else None)
+        parser = build_parser(argv[0] if argv else None)
         parser.parse_args(argv, args)
         if args.version:
             print("ufmine", ufmine.__version__)
@@ -70,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 0
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return _INTERRUPTED
     except (argparse.ArgumentError, InputError, LimitError, ImportError, MemoryError, OSError) as error:
         print(f"ufmine: {describe(error, args.keywords)}", file=sys.stderr)
         return 2
@@ -80,14 +80,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _take_over_process() -> None:
-    sys.meta_path.insert(0, _NoPandas())
     os.environ["MPLBACKEND"] = "agg"
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin beside the search.
     # Buffered even under PYTHONUNBUFFERED, where a write to a full disk can end short without an error.
     sys.stdout = os.fdopen(1, "w", encoding=sys.stdout.encoding, errors="backslashreplace", closefd=False)
 
 
-def _parser(chosen: str | None) -> argparse.ArgumentParser:
+def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     """The parser, with the flags of the chosen command alone."""
     parser = _Parser(prog="ufmine", description=ufmine.__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="store_true", help="show the version and exit")

@@ -45,12 +45,12 @@ def deliver(db: "Database", target: "Target", path: str | None) -> None:
     """Write a database to a file or to standard output, and say what it holds."""
     from ufmine.io.writing import writer
 
-    write = writer(db, target)
+    write = writer(db._loaded, target)
     if path:
         with replacing(path) as file:
             write(file)
     else:
         write(sys.stdout.buffer)
         sys.stdout.flush()
-    summary = repr(db).removeprefix("<Database: ").removesuffix(">")
+    summary = db._summary()
     print(printable(f"{summary}; wrote {path}" if path else summary), file=sys.stderr)

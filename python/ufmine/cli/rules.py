@@ -61,16 +61,17 @@ def _refuse(args: Namespace, names: tuple[str, ...], why: str) -> None:
 
 
 def _read_saved(args: Namespace, mined: Namespace) -> "Patterns":
+    from ufmine.results.parsing import NOT_A_RESULT
     from ufmine.results.patterns import Patterns
 
-    path, *others = source_paths(args)
+    path, *others = args.files
     if others:
         raise InputError(f"several files can only be data, and mining them needs {_TO_MINE}")
     database = read_source(mined) if mined.files else None
     try:
-        found = ufmine.read_result(path, transactions=args.transactions, database=database)
+        found = ufmine.read_result(path, database=database, **flags.keywords(args, "transactions", "encoding"))
     except InputError as error:
-        if database is not None or "transactions" in str(error):
+        if database is not None or NOT_A_RESULT not in str(error):
             raise
         raise InputError(f"{error}; if the file holds data, give {_TO_MINE}") from None
     if not isinstance(found, Patterns):

@@ -21,11 +21,6 @@ def add_source_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="the data, in one file or several; - is standard input"
     )
-    add_reading_arguments(parser)
-
-
-def add_reading_arguments(parser: ArgumentParser) -> None:
-    """Add the flags alone."""
     group = parser.add_argument_group("input", "All of this is worked out from the file, unless it is ambiguous.")
     group.add_argument("--layout", choices=LAYOUTS, help="how the file holds its transactions")
     group.add_argument("--transaction", metavar="COLUMN", help="the column of ids")

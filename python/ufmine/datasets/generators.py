@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ufmine.database import Database
 from ufmine.datasets.baskets import Integers, Patterns, pad, row_offsets
 from ufmine.errors import InputError
-from ufmine.options import number, whole_number
+from ufmine.options import check_choice, number, whole_number
 
 Distribution: TypeAlias = Literal["normal", "uniform", "tenths", "certain"]
 _Floats: TypeAlias = NDArray[np.float64]
@@ -51,8 +51,7 @@ def quest(
         sd: Its standard deviation.
         seed: Another seed gives another database.
     """
-    if distribution not in get_args(Distribution):
-        raise InputError(f"distribution must be one of {get_args(Distribution)}, not {distribution!r}")
+    check_choice("distribution", distribution, get_args(Distribution))
     _check_shape(transactions, "length", length, pattern_length, items, patterns, seed)
     baskets, chance = np.random.default_rng(seed).spawn(2)
     draws: dict[str, Callable[[int], _Floats]] = {

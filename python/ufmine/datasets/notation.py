@@ -22,7 +22,7 @@ def from_name(name: str, **options: Any) -> Database:
     `options` are those of `quest` or `bimodal`, and they override the name. The data are bimodal if either has R, HB,
     HD, LB or LD, which a name gives as percentages. T, or `length`, is the mean length of a whole transaction.
     """
-    options = _parse(name) | options
+    options = options_of(name) | options
     if options.keys().isdisjoint([*_PERCENTAGES.values(), "likely_length"]):
         return quest(**options)
     for option in sorted(options.keys() & {"distribution", "mean", "sd"}):
@@ -33,7 +33,8 @@ def from_name(name: str, **options: Any) -> Database:
     return bimodal(**options)
 
 
-def _parse(name: str) -> dict[str, Any]:
+def options_of(name: str) -> dict[str, Any]:
+    """The options that a name gives."""
     text = name.strip().upper()
     if _PART.sub("", text):
         raise InputError(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ufmine import _core
 from ufmine.errors import InputError
 from ufmine.io.loaded import Duplicates, Loaded, explaining
+from ufmine.parallel import interruptibly
 from ufmine.phrases import counted
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -66,7 +68,8 @@ def from_matrix(matrix: Any, items: Iterable[Hashable] | None, duplicates: Dupli
             entries = matrix.tocoo()
             values = _numbers("the matrix", entries.data, 1)
             values = np.where(np.isnan(values), 0, values)
-            return Loaded(from_entries(entries.row, entries.col, values, (rows, columns), duplicates), names)
+            row_ids, item_ids = entries.row.astype(np.uint32), entries.col.astype(np.uint32)
+            return Loaded(from_entries(row_ids, item_ids, values, (rows, columns), duplicates), names)
         step = block_rows(columns, least=1)
         blocks = (np.require(matrix[start : start + step], np.float64, "A") for start in range(0, rows, step))
         return Loaded(_core.Database.from_blocks(blocks, (rows, columns)), names)
@@ -75,17 +78,34 @@ def from_matrix(matrix: Any, items: Iterable[Hashable] | None, duplicates: Dupli
 def from_entries(
     rows: Integers, item_ids: Integers, values: NDArray[Any], shape: tuple[int, int], duplicates: Duplicates
 ) -> _core.Database:
-    """From entries in any order."""
+    """From entries in any order. The core reads them in place, so the arrays must be none that a user can change."""
     probabilities = np.require(values, np.float64, ["C", "A"])
-    return _core.Database.from_entries(unsigned(rows), unsigned(item_ids), probabilities, shape, duplicates)
+    build = partial(_core.Database.from_entries, unsigned(rows), unsigned(item_ids), probabilities, shape, duplicates)
+    return interruptibly(build, probabilities.nbytes)
+
+
+def are_equal(one: Loaded, other: Loaded) -> bool:
+    """Whether two databases hold the same transactions, in whatever order they list their items."""
+    # The other's items take the ids that they have in the one, and a spare id if they are unknown there.
+    ids, spare = {name: item for item, name in enumerate(one.names)}, len(one.names)
+    moved = np.array([ids.get(name, spare) for name in other.names], np.uint32)
+    offsets, items, probabilities = other.core.to_csr()
+    renumbered = _core.Database(offsets, moved[items], probabilities, spare + 1, "max")
+    pairs: Iterable[tuple[Any, Any]] = zip(one.core.to_csr(), renumbered.to_csr(), strict=True)
+    return all(np.array_equal(own, theirs) for own, theirs in pairs)
 
 
 def in_natural_order(names: list[Any]) -> tuple[list[Any], NDArray[np.uint32]]:
     """The names sorted as the core sorts them, and where each has gone."""
     order = _core.natural_order(names)
-    moved = np.empty(len(names), np.uint32)
-    moved[order] = np.arange(len(names), dtype=np.uint32)
-    return [names[position] for position in order.tolist()], moved
+    return np.fromiter(names, object, len(names))[order].tolist(), ranks(order)
+
+
+def ranks(order: Integers) -> NDArray[np.uint32]:
+    """Where each position stands in an order of them."""
+    moved = np.empty(len(order), np.uint32)
+    moved[order] = np.arange(len(order), dtype=np.uint32)
+    return moved
 
 
 def block_rows(columns: int, *, least: int) -> int:
@@ -105,7 +125,9 @@ def item_names(items: Iterable[Hashable]) -> list[Any]:
     if isinstance(items, range):
         return list(items)
     given = items.to_pylist() if hasattr(items, "to_pylist") else items
-    names = [name.item() if isinstance(name, np.generic) else name for name in given]
+    names: list[Any] = list(given)
+    if any(issubclass(kind, np.generic) for kind in set(map(type, names))):
+        names = [name.item() if isinstance(name, np.generic) else name for name in names]
     try:
         if len(set(names)) < len(names):
             raise InputError(f"two items are named {Counter(names).most_common(1)[0][0]!r}")

@@ -1,9 +1,9 @@
 """A table's columns, whatever they came from, seen in the two ways that matter: as numbers and as labels."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,45 +11,53 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ufmine import _core
+from ufmine.buffers import Cells, as_numpy, number_array, text_chunks
 from ufmine.errors import InputError
-from ufmine.io.arrays import Integers
+from ufmine.io.arrays import Integers, in_natural_order, ranks
+from ufmine.io.guarding import unguard_cells
+from ufmine.io.labels import Labels, is_text, labels_of, trimmed_labels
 from ufmine.io.loaded import not_a_probability
-from ufmine.io.output import unguard_cell
+from ufmine.parallel import run_all
 
 TEXT = -np.inf
 """Stands among a column's numbers for a cell that holds something else. An empty cell is NaN."""
 
 _PROFILE_CELLS = 4096
+_BYTES_IN_A_CELL = 16
+
+_View = TypeVar("_View")
 
 
-class Labels(NamedTuple):
-    """A column as positions among its distinct values, in the order of first sight. An empty cell is -1."""
+class _cached(Generic[_View]):
+    """`functools.cached_property` without its lock, by which Python 3.11 works out only one column at a time."""
 
-    codes: Integers
-    values: pa.Array
+    def __init__(self, compute: Callable[[Any], _View]) -> None:
+        self._compute = compute
+
+    def __get__(self, column: Any, _: type) -> _View:
+        view = vars(column)[self._compute.__name__] = self._compute(column)
+        return view
 
 
 class Column:
     """A column of Arrow data. Cells of a text file are `typed_by_hand`: the spaces around them mean nothing."""
 
-    def __init__(self, name: Hashable, cells: pa.Array | pa.ChunkedArray, *, typed_by_hand: bool = False) -> None:
+    def __init__(self, name: Hashable, cells: Cells, *, typed_by_hand: bool = False) -> None:
         self.name = name
         self.cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
         self.typed_by_hand = typed_by_hand
 
-    @cached_property
+    @_cached
     def numbers(self) -> NDArray[Any]:
         """Every cell as a number, NaN or `TEXT`."""
         return _numbers(self.cells)
 
-    @cached_property
+    @_cached
     def holds(self) -> Literal["nothing", "fractions", "truths", "numbers", "text"]:
         """What the column is for, judged on cells from all over it. A stray cell is caught when it is read."""
         rows = len(self.cells)
         step = rows // _PROFILE_CELLS | 1
-        spread = (
-            self.numbers if step == 1 else _numbers(pa.chunked_array([_taken(self.cells, np.arange(0, rows, step))]))
-        )
+        spread = self.numbers if step == 1 else self.take(np.arange(0, rows, step)).numbers
         if np.isnan(spread).all():
             spread = self.numbers
         filled = spread[~np.isnan(spread)]
@@ -67,14 +75,23 @@ class Column:
         """Whether the column could be an item of a wide table."""
         return self.holds in ("nothing", "fractions", "truths")
 
-    @cached_property
+    @property
+    def holds_lists(self) -> bool:
+        """Whether the cells are of one of Arrow's types for lists."""
+        return hasattr(self.cells.type, "value_field")
+
+    def members(self) -> tuple[Integers, "Column"]:
+        """The length of each list, and a column of all their members. A null is an empty list."""
+        lengths = pc.list_value_length(self.cells).cast(pa.int64()).fill_null(number_array([0])[0])
+        return as_numpy(lengths), plain_column(self.name, pc.list_flatten(self.cells))
+
+    @_cached
     def labels(self) -> Labels:
         """Every cell as a label."""
         if self.typed_by_hand:
-            codes, firsts = _core.cell_labels(_buffers(self.cells))
-            return Labels(codes, pc.utf8_trim_whitespace(_taken(self.cells, firsts)))
+            return trimmed_labels(self.cells)
         try:
-            return _encoded(_as_labels(self.cells))
+            return labels_of(self.cells)
         except pa.ArrowNotImplementedError:
             raise InputError(f"column {self.name!r} holds {self.cells.type}, which cannot name anything") from None
 
@@ -83,20 +100,35 @@ class Column:
         """Whether two cells hold the same label."""
         return bool(len(self.labels.values) < np.count_nonzero(self.labels.codes >= 0))
 
-    def names(self) -> list[Any]:
-        """The distinct labels as the names of items."""
-        names: list[Any] = self.labels.values.to_pylist()
-        return [unguard_cell(name) for name in names] if self.typed_by_hand else names
+    def items(self) -> tuple[list[Any], NDArray[np.uint32]]:
+        """The distinct labels as the names of items, in their order, and each label's id among them."""
+        values = self.labels.values
+        if pa.types.is_integer(values.type):
+            order = as_numpy(values).argsort()
+            return as_numpy(values)[order].tolist(), ranks(order)
+        names = values.to_pylist()
+        return in_natural_order(unguard_cells(names) if self.typed_by_hand else names)
+
+    def take(self, rows: Integers) -> "Column":
+        """The cells in some rising rows. Arrow's own `take` would first copy all chunks into one."""
+        starts = np.cumsum([0, *map(len, self.cells.chunks)])
+        shares = zip(self.cells.chunks, starts, np.split(rows, np.searchsorted(rows, starts[1:-1])), strict=False)
+        pieces = [chunk.take(number_array(own - start)) for chunk, start, own in shares if len(own)]
+        return Column(self.name, pa.chunked_array(pieces, self.cells.type), typed_by_hand=self.typed_by_hand)
 
     def entries(self) -> tuple[Integers, NDArray[Any]]:
         """The rows in which the column is neither 0 nor empty, and its numbers there."""
         rows = np.flatnonzero((self.numbers != 0) & ~np.isnan(self.numbers))
         return rows, self.numbers[rows]
 
+    def excerpt(self, row: int) -> str:
+        """The start of a cell, for a message."""
+        return repr(str(self.cells[row].as_py())[:60])
+
     def fault(self, row: int) -> str:
         """Why a cell is no probability."""
         if self.numbers[row] == TEXT:
-            return f"{str(self.cells[row].as_py())[:60]!r} is not a probability"
+            return f"{self.excerpt(row)} is not a probability"
         return "the probability is missing" if np.isnan(self.numbers[row]) else not_a_probability(self.numbers[row])
 
 
@@ -111,10 +143,28 @@ class Table:
     index: tuple[Column, ...] = ()
     """Columns of a pandas index, which may play a part in a long table and are never items."""
 
+    def prepare(self, *, labels: Iterable[Column | None] = (), numbers: Iterable[Column | None] = ()) -> None:
+        """Work out these views of these columns side by side."""
+        views = [(column, "labels") for column in labels] + [(column, "numbers") for column in numbers]
+        missing = [(column, view) for column, view in views if column and view not in vars(column)]
+        run_all(
+            [partial(getattr, *view) for view in missing], _BYTES_IN_A_CELL * self.rows * len(missing), pa.cpu_count()
+        )
 
-def is_text(kind: pa.DataType) -> bool:
-    """Whether a type is one of Arrow's three for strings."""
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
+    def empty_rows(self, numeric: Column) -> Integers:
+        """The rows of a text file with nothing in any cell. The search starts from the gaps in a column of numbers."""
+        empty = np.flatnonzero(np.isnan(numeric.numbers))
+        for column in self.columns:
+            if len(empty):
+                empty = empty[column.take(empty).labels.codes < 0]
+        return empty
+
+    def without(self, rows: Integers) -> "Table":
+        """The other rows, which the user calls what they were called before."""
+        if not len(rows):
+            return self
+        kept = np.delete(np.arange(self.rows), rows)
+        return Table([column.take(kept) for column in self.columns], len(kept), lambda row: self.place(int(kept[row])))
 
 
 def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -125,54 +175,17 @@ def _decoded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return cells.cast(pa.large_string()) if cells.type == pa.string_view() else cells
 
 
-def plain_column(name: Hashable, cells: pa.Array | pa.ChunkedArray) -> Column:
+def plain_column(name: Hashable, cells: Cells) -> Column:
     """A column from Arrow data of any encoding."""
     return Column(name, _decoded(Column(name, cells).cells))
 
 
-def _buffers(cells: pa.ChunkedArray) -> list[tuple[NDArray[np.int32], NDArray[np.uint8]]]:
-    """Text as the core takes it."""
-    chunks = [(chunk.fill_null("") if chunk.null_count else chunk) for chunk in cells.chunks if len(chunk)]
-    chunks = [chunk if chunk.type == pa.string() else chunk.cast(pa.string()) for chunk in chunks]
-    return [
-        (np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset), np.frombuffer(data or b"", np.uint8))
-        for chunk in chunks
-        for _, offsets, data in [chunk.buffers()]
-    ]
-
-
-def _taken(cells: pa.ChunkedArray, rows: Integers) -> pa.Array:
-    """The cells in some rising rows. Arrow's own `take` would first copy all chunks into one."""
-    starts = np.cumsum([0, *map(len, cells.chunks)])
-    shares = zip(cells.chunks, starts, np.split(rows, np.searchsorted(rows, starts[1:-1])), strict=False)
-    pieces = [chunk.take(own - start) for chunk, start, own in shares if len(own)]
-    return pa.chunked_array(pieces, cells.type).combine_chunks()
-
-
 def _numbers(cells: pa.ChunkedArray) -> NDArray[Any]:
     kind = cells.type
-    if is_text(kind):
-        return _core.cell_values(_buffers(cells))
-    if pa.types.is_decimal(kind):
-        return _numbers(cells.cast(pa.string()))  # Arrow's own cast to float can be a bit off.
-    if pa.types.is_boolean(kind) or pa.types.is_integer(kind) or pa.types.is_floating(kind):
-        return np.asarray((cells.cast(pa.float64(), safe=False) if cells.null_count else cells).to_numpy())
-    return np.where(cells.is_null().to_numpy(), np.nan, TEXT)
-
-
-def _as_labels(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Whole numbers that a missing value has turned into floats are whole numbers again."""
-    if not pa.types.is_floating(cells.type):
-        return cells
-    cells = cells.cast(pa.float64())
-    cells = pc.if_else(pc.is_nan(cells), None, cells)
-    is_whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**53))
-    return cells.cast(pa.int64()) if pc.all(is_whole, min_count=0).as_py() else cells
-
-
-def _encoded(cells: pa.ChunkedArray) -> Labels:
-    if cells.null_count == len(cells):
-        return Labels(np.full(len(cells), -1, np.int32), pa.array([], pa.string()))
-    chunks = cells.dictionary_encode().chunks
-    codes = pa.chunked_array([chunk.indices for chunk in chunks])
-    return Labels((codes.fill_null(-1) if codes.null_count else codes).to_numpy(), chunks[-1].dictionary)
+    if is_text(kind) or pa.types.is_decimal(kind):  # Arrow's own cast of a decimal to a float can be a bit off.
+        return _core.cell_values(text_chunks(cells))
+    if not (pa.types.is_boolean(kind) or pa.types.is_integer(kind) or pa.types.is_floating(kind)):
+        return np.where(as_numpy(cells.is_null()), np.nan, TEXT)
+    if cells.null_count:
+        cells = cells.cast(pa.float64(), safe=False).fill_null(number_array([np.nan])[0])
+    return as_numpy(cells)

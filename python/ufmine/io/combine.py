@@ -57,7 +57,7 @@ def _shared_transactions(parts: list[Loaded], files: list[str], options: Options
         return np.arange(sum(len(part.core) for part in parts))
     import pyarrow as pa
 
-    from ufmine.io.columns import Column
+    from ufmine.io.labels import labels_of
 
     ids = [part.ids.cast(pa.large_string()) for part in parts if part.ids is not None]
     starts: dict[str, str] = {}
@@ -69,4 +69,4 @@ def _shared_transactions(parts: list[Loaded], files: list[str], options: Options
                     'same in every file, with shared_ids="merge", or not, with shared_ids="separate"'
                 )
             starts[first] = file
-    return Column("", pa.chunked_array(ids)).labels.codes
+    return labels_of(pa.chunked_array(ids)).codes

@@ -13,7 +13,7 @@ from ufmine.io.sample import SAMPLE_ROWS, head
 
 _MARKED = re.compile(r" *[#%@](?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _PLAIN_COMMENT = re.compile(r" *(#+([ =*-]|$)|[%@]+( |$)|@(ITEM=|CONVERTED_FROM))")
-_PREAMBLE = re.compile(rb"(?:\s*(?:[#%] |@ITEM=|@CONVERTED_FROM)[^\n]*+)*+\s*?(?=[^\n]*\S)")
+_PREAMBLE = re.compile(rb"(?:\s*+(?:[#%] |@ITEM=|@CONVERTED_FROM)[^\n]*+)*+(?:\s*\n)?")
 
 
 def first_data_lines(data: bytes, comments: bool | None) -> list[str]:

@@ -10,8 +10,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ufmine.errors import InputError
-from ufmine.io.arrays import Integers
-from ufmine.io.columns import Column, Labels, Table, plain_column
+from ufmine.io.arrays import Integers, in_natural_order
+from ufmine.io.columns import Column, Table, plain_column
+from ufmine.io.labels import Labels
 
 
 def as_table(frame: Any) -> Table:
@@ -77,8 +78,8 @@ class _ObjectColumn(Column):
         super().__init__(name, texts.take(pa.array(codes, mask=codes < 0)))
         self.labels = Labels(codes, texts)
 
-    def names(self) -> list[Any]:
-        return self._names
+    def items(self) -> tuple[list[Any], NDArray[np.uint32]]:
+        return in_natural_order(self._names)
 
 
 def _pandas_column(name: Hashable, series: Any) -> Column:

@@ -1,7 +1,12 @@
-"""The usual names of columns, in any letter case."""
+"""Columns by their names, in any letter case: the usual ones, and those that options give."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import Protocol, TypeVar
+
+from ufmine.errors import InputError
+from ufmine.io.loaded import Options
+from ufmine.phrases import did_you_mean, listed
 
 _IDS = {"id", "row", "index", "rowid", "tid", "transaction", "transactionid"}
 _ROLES = {
@@ -11,6 +16,43 @@ _ROLES = {
     **dict.fromkeys(["probability", "probabilities", "p", "prob", "score", "scores", "confidence"], "probability"),
 }
 _UNNAMED = re.compile(r"\s*|Unnamed: \d+|__index_level_\d+__")
+
+
+class _HasName(Protocol):
+    @property
+    def name(self) -> Hashable: ...
+
+
+_Column = TypeVar("_Column", bound=_HasName)
+
+
+def named_roles(columns: Sequence[_Column], options: Options) -> dict[str, _Column]:
+    """The columns that the options name, by their role."""
+    named = {role: find(columns, role, name) for role, name in options.roles.items()}
+    if len({id(column) for column in named.values()}) < len(named):
+        raise InputError("transaction=, item= and probability= must name different columns")
+    return named
+
+
+def find(columns: Sequence[_Column], option: str, name: Hashable) -> _Column:
+    """The column that an option names, in any letter case."""
+    matches = [column for column in columns if column.name == name]
+    matches = matches or [c for c in columns if str(c.name).strip().casefold() == str(name).strip().casefold()]
+    if len(matches) > 1:
+        raise InputError(f"{option}: {len(matches)} columns are named {name!r}")
+    if not matches:
+        names = [column.name for column in columns]
+        offer = did_you_mean(name, names) or f"; the columns are {listed(names, 12)}"
+        raise InputError(f"{option}: there is no column {name!r}{offer}")
+    return matches[0]
+
+
+def unnamed_probability(candidates: Sequence[_HasName]) -> InputError:
+    """The error for columns of numbers beside the items, of which none has a usual name."""
+    return InputError(
+        f"no column is named as the probability: choose among {listed([column.name for column in candidates], 12)} "
+        "with probability=, or take every item as certain with probability=None"
+    )
 
 
 def usual_role(name: Hashable) -> str | None:

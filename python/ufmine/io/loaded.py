@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
 
 from ufmine import _core
 from ufmine.errors import InputError
+from ufmine.options import check_choice
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -66,12 +67,6 @@ class Loaded(NamedTuple):
     """Each transaction's id, if its entries may go on in another file."""
 
 
-def check_choice(option: str, given: object, choices: Sequence[str]) -> None:
-    """Raise unless an option has one of its values."""
-    if given not in choices:
-        raise InputError(f"{option} must be one of {', '.join(map(repr, choices))}, not {given!r}")
-
-
 @contextmanager
 def explaining(place: Callable[[int, Any], str]) -> Iterator[None]:
     """Put the core's complaint about an entry into words. `place` names a row and an item as the user would."""
@@ -96,8 +91,3 @@ def not_a_probability(value: float) -> str:
         percent = f"percentages, divide them by 100 or write {shown}%; if " if value <= 100 else ""
         hint = f"; if these are {percent}quantities or logits, convert them first"
     return f"{shown} is not a probability between 0 and 1{hint}"
-
-
-def listed(names: Sequence[object], most: int = 6) -> str:
-    """The first of some names, for a message."""
-    return ", ".join(map(repr, names[:most])) + (", ..." if len(names) > most else "")

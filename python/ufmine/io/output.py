@@ -19,7 +19,6 @@ PathLike: TypeAlias = str | os.PathLike[str]
 _GZIP_LEVEL = 3
 """Several times as fast as gzip's default, for files about a tenth larger."""
 _DESCRIPTORS = re.compile(r"/dev/(std(out|err)|fd/\d+)|/proc/\w+/fd/\d+")
-_FORMULA = re.compile(r"'*(\s*[-=+@]|[\t\r])")
 
 
 def extension(path: PathLike) -> str:
@@ -79,13 +78,3 @@ def _draft(target: Path) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def guard_cell(text: str) -> str:
-    """Text as a CSV cell that no spreadsheet runs as a formula: `=1+1` becomes `'=1+1`."""
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def unguard_cell(cell: str) -> str:
-    """The text that `guard_cell` was given."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

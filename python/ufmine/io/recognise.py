@@ -12,7 +12,7 @@ from ufmine.io.loaded import Options
 SPMF_LINE = re.compile(r"(\S\([-+]?[\d.][\d.,eE%+-]*\)|\( ?[01]?\.\d+ ?\))\s*(# .*)?$")
 PAMI_LINE = re.compile(r":\s*[-+]?[\d.][\d.,eE%\s+-]*+(# .*)?$")
 
-_NUMBER = r"[-+]?\d*[.,]?\d++(?:[eE][-+]?\d++)?%?"
+_NUMBER = r"[-+]?(?:\d*+[.,])?\d++(?:[eE][-+]?\d++)?%?"
 _SPACED_NUMBERS = re.compile(rf"\s*(?:{_NUMBER}\t+)*+{_NUMBER} \s*+{_NUMBER}(?:\s++{_NUMBER})*+\s*")
 _SPACED_FRACTION = re.compile(r"\S +0?\.\d+( |$)")
 _INTEGER = re.compile(r"[-+]?\d+")
@@ -33,6 +33,8 @@ def recognise(lines: list[str], extension: str, separator: str | None, options: 
     is_table = options.layout in ("wide", "long") or (not options.layout and bool(options.roles or options.ignore))
     if options.layout is None and re.search(r" #SUP: ?[\d.eE-]+\s*$", lines[0]):
         raise InputError("this holds the itemsets that a miner found, not transactions")
+    if options.layout is None and re.fullmatch(r"```\w*\s*", lines[0]):
+        raise InputError(f"it starts with {lines[0].strip()!r}, the fence of a Markdown block; remove both fences")
     layout = _EXTENSIONS.get(extension) or _notation(lines, is_delimited=extension in _SEPARATORS)
     if layout != "jsonl" or not is_table:
         layout = None if is_table else options.layout or layout

@@ -4,16 +4,15 @@ Where two readings remain, the error names both. No column of numbers is passed 
 """
 
 import re
-from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 
 from ufmine.errors import InputError
 from ufmine.io.columns import Column, Table
-from ufmine.io.headings import is_id_name, is_unnamed, usual_role
-from ufmine.io.loaded import Options, listed
-from ufmine.names import did_you_mean
+from ufmine.io.headings import find, is_id_name, is_unnamed, named_roles, unnamed_probability, usual_role
+from ufmine.io.loaded import Options
+from ufmine.phrases import listed
 
 _SUMMARY = re.compile(r"\s*(grand )?(totals?|sum|mean|average):?\s*", re.IGNORECASE)
 
@@ -36,9 +35,7 @@ class Wide(NamedTuple):
 def assign(table: Table, options: Options) -> Long | Wide:
     """The part that each column plays."""
     everything = [*table.index, *table.columns]
-    named = {role: find(everything, role, name) for role, name in options.roles.items()}
-    if len(set(named.values())) < len(named):
-        raise InputError("transaction=, item= and probability= must name different columns")
+    named = named_roles(everything, options)
     ignored = {find(everything, "ignore", name) for name in options.ignore}
     columns = [c for c in table.columns if c not in ignored and not (is_unnamed(c.name) and c.holds == "nothing")]
     if options.layout == "wide" and named.keys() - {"transaction"}:
@@ -54,19 +51,6 @@ def assign(table: Table, options: Options) -> Long | Wide:
     if ids and table.rows and _SUMMARY.fullmatch(str(last := ids[0].cells[-1].as_py())):
         raise InputError(f"{table.place(table.rows - 1)}: {last!r} sums up the other rows; remove that row")
     return Wide(ids, [column for column in columns if column not in ids])
-
-
-def find(columns: list[Column], option: str, name: Hashable) -> Column:
-    """The column that an option names, in any letter case."""
-    matches = [column for column in columns if column.name == name]
-    matches = matches or [c for c in columns if str(c.name).strip().casefold() == str(name).strip().casefold()]
-    if len(matches) > 1:
-        raise InputError(f"{option}: {len(matches)} columns are named {name!r}")
-    if not matches:
-        names = [column.name for column in columns]
-        offer = did_you_mean(name, names) or f"; the columns are {listed(names, 12)}"
-        raise InputError(f"{option}: there is no column {name!r}{offer}")
-    return matches[0]
 
 
 def _is_id(column: Column, *, is_first: bool) -> bool:
@@ -101,7 +85,7 @@ def _long(columns: list[Column], named: dict[str, Column], options: Options, *, 
     if options.probability is None and len(rest) == len(needed) + 1 and rest[-1].holds != "text":
         del rest[-1]
     if "probability" not in found and options.probability is not None and len(rest) > len(needed):
-        found |= _unnamed_probability(rest, spare=len(rest) - len(needed))
+        found |= _probability_by_content(rest, spare=len(rest) - len(needed))
         rest = [column for column in rest if column not in found.get("probability", [])]
     if needed and len(rest) != len(needed):
         what, ask = " and the ".join(needed), " and ".join(f"{role}=" for role in needed)
@@ -159,7 +143,7 @@ def _has_long_shape(columns: list[Column], found: dict[str, list[Column]]) -> bo
     return is_long and ("transaction" in found or not ids.holds_probabilities) and ids.repeats
 
 
-def _unnamed_probability(rest: list[Column], *, spare: int) -> dict[str, list[Column]]:
+def _probability_by_content(rest: list[Column], *, spare: int) -> dict[str, list[Column]]:
     """The probabilities among columns that no name has placed, of which `spare` are not needed for other roles."""
     numeric = [column for column in rest if column.holds not in ("text", "nothing")]
     fractions = [column for column in numeric if column.holds == "fractions"]
@@ -172,8 +156,5 @@ def _unnamed_probability(rest: list[Column], *, spare: int) -> dict[str, list[Co
             'or a wide one if layout="wide" and ignore= leaves out the columns of text'
         )
     if fractions or (numeric and spare == len(rest)):
-        raise InputError(
-            f"no column is named as the probability: choose among {listed([c.name for c in fractions or numeric])} "
-            "with probability=, or take every item as certain with probability=None"
-        )
+        raise unnamed_probability(fractions or numeric)
     return {}

@@ -1,4 +1,8 @@
-"""Looking at a large text without going through it."""
+"""Finding lines in a large text."""
+
+import io
+from collections.abc import Iterator
+from itertools import islice
 
 MAX_LINE_BYTES = 256 << 20
 SAMPLE_ROWS = 200
@@ -13,6 +17,21 @@ def head(data: bytes, start: int = 0) -> bytes:
     for _ in range(_HEAD_LINES):
         end = data.find(b"\n", end) + 1 or len(data)
     return data[start : data.find(b"\n", max(end - 1, start + _HEAD_BYTES)) + 1 or len(data)]
+
+
+def line_at(data: bytes, offset: int) -> int:
+    """The line that a byte is on, counted as an editor does."""
+    return data.count(b"\n", 0, offset) + 1
+
+
+def filled_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The lines that are not blank, with their numbers."""
+    return ((number, line) for number, line in enumerate(io.BytesIO(data), 1) if line.strip())
+
+
+def line_of_row(data: bytes, row: int) -> str:
+    """Where a row is, in a text that has one on each line that is not blank."""
+    return next((f"line {number}" for number, _ in islice(filled_lines(data), row, None)), f"row {row}")
 
 
 def long_line(data: bytes, limit: int) -> int | None:

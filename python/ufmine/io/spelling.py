@@ -1,14 +1,13 @@
 """How each format spells an item's name, and which names it cannot hold."""
 
-import json
 import re
 import unicodedata
 from collections import Counter
 from typing import Any
 
 from ufmine.errors import InputError
+from ufmine.io.guarding import guard_cell, spell_json
 from ufmine.io.loaded import LAYOUT_NAMES
-from ufmine.io.output import guard_cell
 from ufmine.io.text import stray_name
 
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%@]')
@@ -42,7 +41,7 @@ def as_text(names: list[Any], layout: str) -> list[str]:
 def as_json(names: list[Any]) -> list[str]:
     """The names as JSON values."""
     check_typed(names)
-    return [json.dumps(name, ensure_ascii=not str(name).isprintable()) for name in names]
+    return [*map(spell_json, names)]
 
 
 def check_typed(names: list[Any]) -> None:

@@ -1,25 +1,22 @@
 """Databases from wide and long tables."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ufmine import _core
+from ufmine.buffers import looked_up, number_array
 from ufmine.errors import InputError
 from ufmine.io import roles
-from ufmine.io.arrays import Floats, Integers, block_rows, from_entries, in_natural_order, item_names
-from ufmine.io.columns import Column, Table, plain_column
+from ufmine.io.arrays import Floats, Integers, block_rows, from_entries, item_names
+from ufmine.io.columns import Column, Table
 from ufmine.io.frames import SparseColumn
-from ufmine.io.headings import is_unnamed, usual_role
-from ufmine.io.loaded import Loaded, Options, explaining, listed
-from ufmine.phrases import counted
-
-_CELLS_WORTH_THREADS = 200_000
+from ufmine.io.headings import find, is_unnamed, usual_role
+from ufmine.io.labels import Labels
+from ufmine.io.loaded import Loaded, Options, explaining
+from ufmine.phrases import counted, listed
 
 
 def from_table(table: Table, options: Options, items: Iterable[Hashable] | None = None) -> Loaded:
@@ -53,7 +50,7 @@ def _wide(table: Table, parts: roles.Wide, names: list[Any], options: Options) -
             ids = np.repeat(np.arange(len(columns), dtype=np.uint32), [len(found) for found in rows])
             core = from_entries(np.concatenate(rows), ids, np.concatenate(values), (table.rows, len(columns)), "max")
         else:
-            _prepare(table, [partial(getattr, column, "numbers") for column in columns])
+            table.prepare(numbers=columns)
             core = _core.Database.from_blocks(_blocks(columns, table.rows), (table.rows, len(columns)))
     except _core.BadEntry as bad:
         row, item, _ = bad.args
@@ -66,7 +63,7 @@ def _wide(table: Table, parts: roles.Wide, names: list[Any], options: Options) -
     if options.transaction is None or not parts.ids or options.per_file:
         return Loaded(core, names, notes)
     # Rows with one value in the column that was named as the transaction are one transaction.
-    named = roles.find(parts.ids, "transaction", options.transaction)
+    named = find(parts.ids, "transaction", options.transaction)
     targets, ids = named.labels
     if (targets < 0).any():
         raise InputError(f"{table.place(int(targets.argmin()))}, column {named.name!r}: the transaction is missing")
@@ -90,19 +87,20 @@ def _blocks(columns: list[Column], rows: int) -> Iterator[Floats]:
 
 def _long(table: Table, parts: roles.Long, options: Options) -> Loaded:
     transaction, item, probability = parts
-    views = [(item, "labels"), (transaction, "labels"), (probability, "numbers")]
-    _prepare(table, [partial(getattr, column, view) for column, view in views if column])
+    table.prepare(labels=[item, transaction], numbers=[probability])
     rows = transaction.labels.codes if transaction else np.zeros(table.rows, np.int32)
     codes = item.labels.codes
     values = probability.numbers if probability else np.ones(table.rows)
+    if probability and probability.cells.type == pa.float64() and not values.flags.owndata:
+        values = values.copy()  # They may be a view of the user's frame.
 
     entries: Integers | range = range(table.rows)
     if table.rows and not (codes.min() >= 0 and rows.min() >= 0 and values.min() >= 0 and values.max() <= 1):
         entries = _rows_with_items(table, parts, rows, values)
         rows, codes, values = rows[entries], codes[entries], values[entries]
-    names, moved = in_natural_order(item.names())
+    names, moved = item.items()
     ids = transaction.labels.values if transaction else None
-    item_ids = moved.take(codes)
+    item_ids = looked_up(moved, codes)
 
     def second_sighting(row: int, item_id: int) -> str:
         entry = np.flatnonzero((rows == row) & (item_ids == item_id) & (values > 0))[1]
@@ -139,9 +137,9 @@ def _rows_with_items(table: Table, parts: roles.Long, rows: Integers, values: Fl
 
 def _list_columns(table: Table, options: Options) -> tuple[Column, Column | None] | None:
     """The columns of a table that has each transaction's items, and perhaps their probabilities, as lists."""
-    lists = [c for c in table.columns if not isinstance(c, SparseColumn) and hasattr(c.cells.type, "value_field")]
+    lists = [c for c in table.columns if not isinstance(c, SparseColumn) and c.holds_lists]
     lists = [column for column in lists if column.name not in options.ignore]
-    if options.item is not None and roles.find([*table.index, *table.columns], "item", options.item) not in lists:
+    if options.item is not None and find([*table.index, *table.columns], "item", options.item) not in lists:
         return None
     if not lists or (
         len(table.columns) > 1 and options.item is None and "item" not in [usual_role(c.name) for c in lists]
@@ -149,8 +147,8 @@ def _list_columns(table: Table, options: Options) -> tuple[Column, Column | None
         return None
     floats = [column for column in lists if pa.types.is_floating(column.cells.type.value_type)]
     if options.probability is not ...:
-        floats = [] if options.probability is None else [roles.find(lists, "probability", options.probability)]
-    labels = [roles.find(lists, "item", options.item)] if options.item else [c for c in lists if c not in floats]
+        floats = [] if options.probability is None else [find(lists, "probability", options.probability)]
+    labels = [find(lists, "item", options.item)] if options.item else [c for c in lists if c not in floats]
     labels = [column for column in labels if len(labels) == 1 or usual_role(column.name) == "item"]
     if len(labels) != 1 or len(floats) > 1 or (len(lists) > 1 and not floats and options.probability is ...):
         raise InputError("name the lists of items and of probabilities with item= and probability=")
@@ -158,21 +156,13 @@ def _list_columns(table: Table, options: Options) -> tuple[Column, Column | None
 
 
 def _lists(table: Table, options: Options, items: Column, probabilities: Column | None) -> Loaded:
-    lengths = [pc.list_value_length(c.cells).fill_null(0).to_numpy() for c in (items, probabilities or items)]
-    if (differ := lengths[0] != lengths[1]).any():
+    lengths, item = items.members()
+    counts, probability = probabilities.members() if probabilities else (lengths, None)
+    if (differ := lengths != counts).any():
         raise InputError(f"{table.place(int(differ.argmax()))}: the items and their probabilities differ in number")
-    rows = np.repeat(np.arange(table.rows, dtype=np.int32), lengths[0])
-    ids = Column("row", pa.array(rows))
-    ids.labels = type(ids.labels)(rows, pa.array(np.arange(table.rows)))
-    item, probability = (c and plain_column(c.name, pc.list_flatten(c.cells)) for c in (items, probabilities))
-    assert item
+    rows = np.repeat(np.arange(table.rows, dtype=np.int32), lengths)
+    ids = Column("row", number_array(rows))
+    ids.labels = Labels(rows, number_array(np.arange(table.rows)))
     flat = Table([], len(rows), lambda entry: table.place(int(rows[entry])))
     loaded = _long(flat, roles.Long(ids, item, probability), options)
     return loaded._replace(notes=("table of lists", *loaded.notes[2:]), ids=None)
-
-
-def _prepare(table: Table, jobs: list[Callable[[], object]]) -> None:
-    """Work out the columns' cached views side by side. Arrow and the core let go of the GIL."""
-    if table.rows * len(jobs) >= _CELLS_WORTH_THREADS:
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            list(pool.map(lambda job: job(), jobs))

@@ -3,7 +3,6 @@
 Invariant: no step adds or removes a line, so every message counts lines as an editor does.
 """
 
-import json
 import re
 import unicodedata
 from collections import Counter
@@ -15,26 +14,20 @@ from ufmine import _core
 from ufmine.errors import InputError
 from ufmine.io.arrays import from_csr
 from ufmine.io.comments import blank_comments, first_data_lines
-from ufmine.io.headings import is_id_name, usual_role
+from ufmine.io.guarding import unguard_cells
+from ufmine.io.json_lines import first_fields, id_keys, is_table
 from ufmine.io.loaded import LAYOUT_NAMES, Loaded, Options, explaining
-from ufmine.io.output import unguard_cell
 from ufmine.io.recognise import Form, recognise
-from ufmine.io.sample import MAX_LINE_BYTES, long_line
+from ufmine.io.sample import line_at
 from ufmine.phrases import counted
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([,;|\t])"?(?=\r?\n)')
 _NUMBERS_FOR_EACH_WORD = 10
-_JSON_SAMPLE_LINES = 20
 _PROBABILITY_IN_NAME = re.compile(r"(?:^|[(:=])[01]?\.\d+\)?$")
 
 
 def from_text(data: bytes, extension: str, options: Options) -> Loaded:
     """Read UTF-8 text. The file's `extension` settles only what its content leaves open."""
-    if data.find(b"\n", 0, MAX_LINE_BYTES // 64) < 0:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if (start := long_line(data, MAX_LINE_BYTES)) is not None:
-        line = data.count(b"\n", 0, start) + 1
-        raise InputError(f"line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
     separator = options.separator
     if declared := _SEPARATOR_LINE.match(data):
         data, separator = data[declared.end() :], separator or declared[1].decode()
@@ -64,7 +57,7 @@ def _from_lines(data: bytes, form: Form, options: Options, ignored: list[str] | 
     if ignored is None and (options.roles or options.ignore):
         raise InputError(f"{next(iter(options.roles), 'ignore')}= names a column, but this was read as {title}")
     if options.header and ignored is None:
-        data = re.sub(rb"[^\r\n]*\S[^\r\n]*", b"", data, count=1)
+        data = re.sub(rb"\S[^\r\n]*", b"", data, count=1)
     with explaining(lambda line, item: f"line {line}, item {item!r}"):
         try:
             control = _core.Control(1, None, None)
@@ -75,18 +68,20 @@ def _from_lines(data: bytes, form: Form, options: Options, ignored: list[str] | 
             guessed = "" if options.layout or form.layout == "jsonl" else f" (read as {title}; layout= overrides that)"
             raise InputError(f"{error}{guessed}") from None
     if not options.layout and (odd := stray_name(names, form.layout)):
-        line = data.count(b"\n", 0, max(data.find(odd.encode()), 0)) + 1
+        line = line_at(data, max(data.find(odd.encode()), 0))
         why = "seems to hold a probability" if _PROBABILITY_IN_NAME.search(odd) else "is no whole number"
         raise InputError(
             f'line {line}: {odd[:60]!r} {why}, unlike the other items; if it is a name, pass layout="{form.layout}"'
         )
     loaded = Loaded(core, names, (title, "all certain") if form.layout in ("fimi", "baskets") else (title,))
-    return _renamed(loaded, [*map(unguard_cell, names)], options) if form.layout == "baskets" else loaded
+    return _renamed(loaded, unguard_cells(names), options) if form.layout == "baskets" else loaded
 
 
 def stray_name(names: list[Any], layout: str) -> str | None:
     """A name among certain items that shows a line to be broken, or to be in another format."""
     if layout not in ("fimi", "baskets") or not names or not isinstance(names[0], str):
+        return None
+    if layout == "baskets" and "." not in "".join(names):
         return None
     words: list[str] = [name for name in names if not name.lstrip("-").isdecimal()]
     if layout == "fimi" and 0 < _NUMBERS_FOR_EACH_WORD * len(words) < len(names):
@@ -96,7 +91,7 @@ def stray_name(names: list[Any], layout: str) -> str | None:
 
 def _with_one_spelling(loaded: Loaded, options: Options) -> Loaded:
     """`é` is one character on some systems and two on others. Where a file has both, they are one item."""
-    if all(not isinstance(name, str) or name.isascii() for name in loaded.names):
+    if not (loaded.names and isinstance(loaded.names[0], str)) or "".join(loaded.names).isascii():
         return loaded
     composed = [unicodedata.normalize("NFC", name) for name in loaded.names]
     spellings = Counter(composed)
@@ -116,39 +111,11 @@ def _renamed(loaded: Loaded, names: list[str], options: Options) -> Loaded:
 
 
 def _from_json(data: bytes, lines: list[str], options: Options) -> Loaded:
-    """Objects whose keys are columns make a table. Otherwise each line is a transaction."""
-    values = [*map(_json_value, lines[:_JSON_SAMPLE_LINES])]
-    if lines[0].strip() == "[" or (isinstance(values[0], list) and any(isinstance(cell, dict) for cell in values[0])):
-        raise InputError("this is one JSON array, and JSON Lines has one value on each line")
-    fields: dict[str, Any] = {}
-    for value in values:
-        if isinstance(value, dict):
-            fields |= {key: cell for key, cell in value.items() if fields.get(key) is None}
-    roles = {usual_role(key) for key in fields}
-    texts = [key for key, value in fields.items() if isinstance(value, str) and _core.cell_value(value) is None]
-    texts = [key for key in texts if key not in options.ignore]
-    ids = [key for key, value in fields.items() if is_id_name(key) and not isinstance(value, float)]
-    ids += [key for key in list(fields)[:1] if key in texts] + [str(options.transaction)] * bool(options.transaction)
-    is_table = (
-        options.layout == "long"
-        or options.roles.keys() - {"transaction"}
-        or any(isinstance(value, list) for key, value in fields.items() if key not in options.ignore)
-        or any(usual_role(key) == "item" and not isinstance(value, float) for key, value in fields.items())
-        or (set(texts) - set(ids) and len(fields) <= 3)
-        or ("probability" in roles and texts and len(fields) <= 3)
-    )
-    if is_table and options.layout != "wide":
+    fields = first_fields(lines)
+    ids = id_keys(fields, options)
+    if is_table(fields, ids, options):
         from ufmine.io.json_table import from_json_table
 
         return from_json_table(data, fields, options)
     loaded = _from_lines(data, Form("jsonl", ","), options, [*map(str, options.ignore), *ids])
-    return loaded._replace(notes=(*loaded.notes, *(f"id key {key!r}" for key in dict.fromkeys(ids))))
-
-
-def _json_value(line: str) -> object:
-    try:
-        value = json.loads(line)
-        json.dumps(value, ensure_ascii=False).encode()  # An escape may stand for half a character.
-    except (ValueError, RecursionError):
-        return None  # The parser will say what is wrong, and where.
-    return value
+    return loaded._replace(notes=(*loaded.notes, *(f"id key {key!r}" for key in ids)))

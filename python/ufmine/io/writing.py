@@ -4,29 +4,30 @@ Invariant: what is written reads back equal with no option. A format that cannot
 the first byte.
 """
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO, NamedTuple, get_args
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ufmine.database import Database
+from ufmine.buffers import number_array, text_array
 from ufmine.errors import InputError
 from ufmine.io import spelling
-from ufmine.io.arrays import Floats, Integers
-from ufmine.io.binary import PARQUET_KEY, PARQUET_VERSION
+from ufmine.io.arrays import Floats, Integers, are_equal, from_csr
+from ufmine.io.content import Content
 from ufmine.io.headings import is_id_name, is_unnamed
-from ufmine.io.loaded import LAYOUT_NAMES, Layout, Options, check_choice
+from ufmine.io.joining import as_bytes, glued, joined, plain_numbers, typed_numbers
+from ufmine.io.loaded import LAYOUT_NAMES, Layout, Loaded, Options
 from ufmine.io.output import PathLike, extension
 from ufmine.io.sample import SAMPLE_ROWS
 from ufmine.io.text import from_text
 from ufmine.names import Names
+from ufmine.options import check_choice
+from ufmine.parallel import in_parallel
 
 _BATCH_ENTRIES = 1 << 18
-_TEXT = pa.large_string()
+_LONG_COLUMNS = ["transaction", "item", "probability"]
 _TABLE_FORMATS = ("csv", "tsv", "parquet")
 _LINE_LAYOUTS = {"jsonl": "jsonl", "ndjson": "jsonl", "spmf": "spmf", "txt": "spmf", "pami": "pami"}
 _LINE_LAYOUTS |= {"fimi": "fimi", "dat": "fimi"}
@@ -99,9 +100,9 @@ def choose_target(path: PathLike | None, layout: str | None, format: str | None)
     return Target(layout or "long", format, ending)
 
 
-def writer(db: Database, target: Target) -> Callable[[BinaryIO], None]:
+def writer(db: Loaded, target: Target) -> Callable[[BinaryIO], None]:
     """Check that the target can hold the database, and return the function that writes it."""
-    rows, names = _Rows(0, *db.to_csr()), db.items
+    rows, names = _Rows(0, *db.core.to_csr()), db.names
     if target.layout == "wide" and not names:
         raise InputError("a wide table needs an item, and there is none; write a long one")
     if target.format == "parquet":
@@ -109,23 +110,23 @@ def writer(db: Database, target: Target) -> Callable[[BinaryIO], None]:
         spelling.distinct_texts(names)
         if target.layout == "wide" and any(is_id_name(name) or is_unnamed(name) for name in names):
             raise InputError("a wide table cannot hold an item that is named like a column of ids; write a long one")
-        return lambda file: _write_parquet(rows, db._names, target.layout, file)
+        return lambda file: _write_parquet(rows, Names(names), target.layout, file)
     _check_rows(rows, target.layout)
     if target.layout != "wide":
         # Only the names that will be written need to fit.
-        used = np.flatnonzero(db._core.item_counts())
+        used = np.flatnonzero(db.core.item_counts())
         moved = np.zeros(len(names), np.uint32)
         moved[used] = np.arange(len(used))
         rows, names = replace(rows, ids=moved[rows.ids]), [names[item] for item in used.tolist()]
     header, lines = _text_layout(rows, names, target)
     if target.layout != "jsonl" or target.extension not in _LINE_LAYOUTS:
         sample = rows.part(0, SAMPLE_ROWS)
-        _check_recognised(header + _bytes(lines(sample)).to_pybytes(), sample, names, target)
+        _check_recognised(header + as_bytes(lines(sample)).to_pybytes(), sample, names, target)
 
     def write(file: BinaryIO) -> None:
         file.write(header)
-        for batch in rows.batches(len(names) if target.layout == "wide" else 0):
-            file.write(_bytes(lines(batch)))
+        for batch in in_parallel(lines, rows.batches(len(names) if target.layout == "wide" else 0)):
+            file.write(as_bytes(batch))
 
     return write
 
@@ -146,12 +147,10 @@ def _check_rows(rows: _Rows, layout: str) -> None:
 def _check_recognised(text: bytes, rows: _Rows, names: list[Any], target: Target) -> None:
     """A reader tells the layout from the first lines, and some names would mislead it."""
 
-    def spelled(db: Database) -> Database:
-        return Database(db._core, Names(map(str, db.items)))
-
     try:
-        read = Database._of(from_text(text.decode("utf-8-sig").encode(), target.extension, Options()))
-        if spelled(read) == spelled(Database.from_csr(rows.offsets, rows.ids, rows.probabilities, names)):
+        read = from_text(Content(text).text(), target.extension, Options())
+        written = from_csr(rows.offsets, rows.ids, rows.probabilities, [*map(str, names)], "max")
+        if are_equal(read._replace(names=[*map(str, read.names)]), written):
             return
     except InputError:
         pass
@@ -164,63 +163,52 @@ def _text_layout(rows: _Rows, names: list[Any], target: Target) -> tuple[bytes, 
     layout, gap = target.layout, "\t" if target.format == "tsv" else ","
     texts = spelling.as_json(names) if layout == "jsonl" else spelling.as_text(names, layout)
     # The name after the last is that of the entry which stands for an empty transaction.
-    words = pa.array([*texts, "" if layout == "long" else [*texts, "0"][0]], _TEXT)
+    words = text_array([*texts, "" if layout == "long" else [*texts, "0"][0]])
     is_certain, is_keyed = bool((rows.probabilities == 1).all()), all(isinstance(name, str) for name in names)
 
     def lines(rows: _Rows) -> pa.Array:
         if layout == "wide":
-            cells = pa.array(rows.dense(len(names)).ravel()).cast(_TEXT)
-            numbers = pa.array(np.arange(rows.first, rows.first + len(rows))).cast(_TEXT)
-            return _glued(numbers, gap, _joined(np.arange(len(rows) + 1) * len(names), cells, gap), "\n")
+            cells = plain_numbers(rows.dense(len(names)).ravel())
+            numbers = plain_numbers(np.arange(rows.first, rows.first + len(rows)))
+            return glued(numbers, gap, joined(np.arange(len(rows) + 1) * len(names), cells, gap), "\n")
         if layout in ("long", "spmf", "pami"):
             rows = rows.filled(len(names))
-        items = words.take(rows.ids)
+        items = words.take(number_array(rows.ids))
         if layout in ("fimi", "baskets"):
-            return _glued(_joined(rows.offsets, items, " " if layout == "fimi" else gap), "\n")
+            return glued(joined(rows.offsets, items, " " if layout == "fimi" else gap), "\n")
         if layout == "jsonl" and is_certain:
-            return _glued("[", _joined(rows.offsets, items, ", "), "]\n")
-        # Readers that guess a column's type from its first rows would take `1` for an integer.
-        values = pc.if_else(rows.probabilities == 1, pa.scalar("1.0", _TEXT), pa.array(rows.probabilities).cast(_TEXT))
+            return glued("[", joined(rows.offsets, items, ", "), "]\n")
+        values = typed_numbers(rows.probabilities)
         if layout == "long":
-            return _glued(pa.array(rows.numbers()).cast(_TEXT), gap, items, gap, values, "\n")
+            return glued(plain_numbers(rows.numbers()), gap, items, gap, values, "\n")
         if layout == "spmf":
-            return _glued(_joined(rows.offsets, _glued(items, "(", values, ")"), " "), "\n")
+            return glued(joined(rows.offsets, glued(items, "(", values, ")"), " "), "\n")
         if layout == "pami":
-            return _glued(_joined(rows.offsets, items, "\t"), ":", _joined(rows.offsets, values, "\t"), "\n")
+            return glued(joined(rows.offsets, items, "\t"), ":", joined(rows.offsets, values, "\t"), "\n")
         if is_keyed:
-            return _glued("{", _joined(rows.offsets, _glued(items, ": ", values), ", "), "}\n")
-        return _glued("[", _joined(rows.offsets, _glued("[", items, ", ", values, "]"), ", "), "]\n")
+            return glued("{", joined(rows.offsets, glued(items, ": ", values), ", "), "}\n")
+        return glued("[", joined(rows.offsets, glued("[", items, ", ", values, "]"), ", "), "]\n")
 
-    headings = {"long": ["transaction", "item", "probability"], "wide": ["id", *texts]}.get(layout)
+    headings = {"long": _LONG_COLUMNS, "wide": ["id", *texts]}.get(layout)
     return f"{gap.join(headings)}\n".encode() if headings else b"", lines
 
 
-def _glued(*parts: pa.Array | str) -> pa.Array:
-    return pc.binary_join_element_wise(*(pa.scalar(p, _TEXT) if isinstance(p, str) else p for p in (*parts, "")))
-
-
-def _joined(offsets: Integers, cells: pa.Array, separator: str) -> pa.Array:
-    return pc.binary_join(pa.LargeListArray.from_arrays(offsets, cells), pa.scalar(separator, _TEXT))
-
-
-def _bytes(lines: pa.Array) -> pa.Buffer:
-    _, offsets, text = lines.buffers()
-    return text[: int(np.frombuffer(offsets, np.int64)[len(lines)])] if len(lines) else pa.py_buffer(b"")
-
-
 def _write_parquet(rows: _Rows, names: Names, layout: str, file: BinaryIO) -> None:
-    import pyarrow.parquet
+    from ufmine.io.parquet import write_parquet
 
     def table(rows: _Rows) -> pa.Table:
         if layout == "wide":
-            numbers = np.arange(rows.first, rows.first + len(rows))
-            return pa.table([numbers, *rows.dense(len(names)).T], ["id", *map(str, names.values)])
+            columns = [np.arange(rows.first, rows.first + len(rows)), *rows.dense(len(names)).T]
+            return pa.table([*map(number_array, columns)], ["id", *map(str, names.values)])
         rows = rows.filled(0)
-        items = names.arrow.take(pa.array(rows.ids, mask=rows.probabilities == 0))
-        return pa.table({"transaction": rows.numbers(), "item": items, "probability": rows.probabilities})
+        items = names.arrow.take(number_array(rows.ids, is_valid=rows.probabilities != 0))
+        return pa.table([number_array(rows.numbers()), items, number_array(rows.probabilities)], _LONG_COLUMNS)
 
-    about = {"version": PARQUET_VERSION, "layout": layout, "items": names.values}
-    schema = table(rows.part(0, 0)).schema.with_metadata({PARQUET_KEY: json.dumps(about)})
-    with pyarrow.parquet.ParquetWriter(file, schema, use_dictionary=["item"] if layout == "long" else False) as out:
-        for batch in rows.batches(len(names) // 16 if layout == "wide" else 0):
-            out.write_table(table(batch))
+    write_parquet(
+        file,
+        table(rows.part(0, 0)).schema,
+        map(table, rows.batches(len(names) // 16 if layout == "wide" else 0)),
+        "ufmine.database",
+        {"layout": layout, "items": names.values},
+        use_dictionary=["item"] if layout == "long" else False,
+    )

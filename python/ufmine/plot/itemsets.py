@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ufmine import _core
 from ufmine.counting import count, database_of, support_distribution
-from ufmine.database import as_names
 from ufmine.errors import InputError
+from ufmine.names import as_names
 from ufmine.options import threshold
 from ufmine.plot import canvas
 from ufmine.plot.canvas import BLUE, GREY, INK, NAME_STYLE, PLAIN_NUMBERS
@@ -37,7 +37,7 @@ def bars(found: Itemsets, *, top: int = 20, ax: Axes | None = None) -> Axes:
     if "low" in shown.columns and (shown["low"] < shown["high"]).any():
         half = (shown["high"] - shown["low"]) / 2
         ax.errorbar(shown["low"] + half, rows, xerr=half, fmt="none", ecolor=INK, elinewidth=1, capsize=2.5)
-        level = shown.thresholds.get("level")
+        level = shown.thresholds.get("intervals")
         caption += f", with a {level * 100:g}% interval" if level else ", with its interval"
     ax.set_yticks(rows, labels, **NAME_STYLE)
     ax.tick_params(axis="y", length=0)

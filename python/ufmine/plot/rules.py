@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ufmine.phrases import counted
 from ufmine.plot import canvas
 from ufmine.plot.canvas import GREY, INK, NAME_STYLE, PLAIN_NUMBERS
-from ufmine.results.ranges import pattern_text
+from ufmine.results.display import pattern_text
 from ufmine.results.rules import Rules
 
 _COLOURS = ListedColormap(colormaps["viridis"](np.linspace(0.85, 0, 256)))

@@ -6,8 +6,7 @@ prints; it keeps this constructor, by which results are also sliced and read bac
 
 import copy
 import operator
-import os
-from collections import deque, namedtuple
+from collections import namedtuple
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
@@ -19,6 +18,7 @@ from ufmine.database import Database
 from ufmine.extras import needs_extra
 from ufmine.io.output import PathLike, refuse_to_replace, replacing
 from ufmine.names import Names
+from ufmine.parallel import in_parallel
 from ufmine.results import columns, display
 from ufmine.results.columns import Column, ItemLists
 from ufmine.results.formats import Format, choose_format
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 
 _BATCH_ROWS = 32_768
-_MOST_THREADS = 8
 _Converted = TypeVar("_Converted")
 
 
@@ -114,20 +113,8 @@ class Result:
         return (self[start : start + _BATCH_ROWS] for start in range(0, len(self) or 1, _BATCH_ROWS))
 
     def _map_batches(self, convert: Callable[[Self], _Converted]) -> Iterator[_Converted]:
-        """Each batch converted, in order, on all cores. Only a few are made ahead, which bounds memory and Ctrl-C."""
-        if len(self) <= _BATCH_ROWS:
-            yield convert(self)
-            return
-        from concurrent.futures import Future, ThreadPoolExecutor
-
-        threads = min(os.cpu_count() or 1, _MOST_THREADS)
-        ahead: deque[Future[_Converted]] = deque()
-        with ThreadPoolExecutor(threads) as pool:
-            for batch in self._batches():
-                ahead.append(pool.submit(convert, batch))
-                if len(ahead) > 2 * threads:
-                    yield ahead.popleft().result()
-            yield from (converted.result() for converted in ahead)
+        """Each batch converted, in order, on all cores."""
+        return in_parallel(convert, self._batches()) if len(self) > _BATCH_ROWS else iter([convert(self)])
 
     @overload
     def __getitem__(self, key: int | str) -> Any: ...
@@ -183,13 +170,16 @@ class Result:
         """The result as an Arrow table, in which sets of items are lists."""
         import pyarrow as pa
 
-        return pa.Table.from_batches(self._map_batches(Result._arrow_batch))
+        return pa.Table.from_batches(self._arrow_batches())
 
-    def _arrow_batch(self) -> "pa.RecordBatch":
+    def _arrow_batches(self) -> Iterator["pa.RecordBatch"]:
         import pyarrow as pa
 
-        arrays = [columns.to_arrow(column, self._names.arrow) for column in self._columns.values()]
-        return pa.RecordBatch.from_arrays(arrays, names=self.columns)
+        def convert(batch: Self) -> pa.RecordBatch:
+            arrays = [columns.to_arrow(column, self._names.arrow) for column in batch._columns.values()]
+            return pa.RecordBatch.from_arrays(arrays, names=self.columns)
+
+        return self._map_batches(convert)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)

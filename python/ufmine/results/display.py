@@ -33,6 +33,18 @@ def items_text(names: Iterable[Hashable]) -> str:
     return ", ".join(map(item_text, names))
 
 
+def pattern_text(names: Iterable[Hashable], lower: Iterable[float], upper: Iterable[float]) -> str:
+    """Items with their ranges, as in `fever[0.7-0.9] cough[0.4-0.5]`."""
+    labels = zip(names, lower, upper, strict=True)
+    return " ".join(f"{item_text(name)}[{_end_text(low)}-{_end_text(high)}]" for name, low, high in labels)
+
+
+def _end_text(probability: float) -> str:
+    """All the digits of whole millionths, and never an exponent, whose sign would read as the dash."""
+    text = f"{probability:.6f}".rstrip("0")
+    return f"{text}0" if text.endswith(".") else text
+
+
 def summary(result: "Result") -> str:
     """One line on what a result holds and which options chose it."""
     options = ", ".join(f"{name}={_option_text(value)}" for name, value in result.thresholds.items())

@@ -6,15 +6,15 @@ from collections.abc import Hashable
 from typing import Literal, TypeAlias, cast, get_args
 
 from ufmine.errors import InputError
+from ufmine.io.guarding import spell_json
 from ufmine.io.output import PathLike, extension
+from ufmine.options import check_choice
 
 Format: TypeAlias = Literal["csv", "tsv", "jsonl", "parquet", "spmf"]
 
 FORMATS: tuple[Format, ...] = get_args(Format)
 PLOTS = {"itemset": ("bars", "lift", "distribution"), "rule": ("scatter", "graph"), "range pattern": ("ranges",)}
 """The pictures of each kind of result, the default first."""
-PARQUET_KEY = b"ufmine.result"
-PARQUET_VERSION = 1
 SPMF_COUNT = "#SUP:"
 INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 """An integer in its plain spelling."""
@@ -31,19 +31,13 @@ def choose_format(path: PathLike | None, format: str | None) -> Format:
         format = _OTHER_EXTENSIONS.get(ending, ending)
         if format not in FORMATS:
             raise InputError(f"{path}: end the name in .csv, .tsv, .jsonl, .parquet or .txt (SPMF), or give format=")
-    if format not in FORMATS:
-        raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
-    return format
+    check_choice("format", format, FORMATS)
+    return cast(Format, format)
 
 
 def stored_name(name: Hashable) -> int | str:
     """A name as a file holds it: an integer, or else text."""
     return name if type(name) is int else str(name)
-
-
-def spell_json(name: int | str) -> str:
-    """A name as JSON, with nothing in it that a terminal would obey."""
-    return json.dumps(name, ensure_ascii=not str(name).isprintable())
 
 
 def spell(name: int | str) -> str:

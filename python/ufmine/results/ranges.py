@@ -1,11 +1,11 @@
 """Range patterns, from either range miner."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from ufmine.database import Database
 from ufmine.results.columns import Column, ItemLists, NumberLists
-from ufmine.results.display import item_text
+from ufmine.results.display import pattern_text as pattern_text
 from ufmine.results.patterns import Patterns
 
 if TYPE_CHECKING:
@@ -57,15 +57,3 @@ class RangePatterns(Patterns):
         if not self.ignored:
             return ""
         return f"left out {self.ignored:,} {'entry' if self.ignored == 1 else 'entries'} under ignore_below"
-
-
-def pattern_text(names: Iterable[Hashable], lower: Iterable[float], upper: Iterable[float]) -> str:
-    """Items with their ranges, as in `fever[0.7-0.9] cough[0.4-0.5]`."""
-    labels = zip(names, lower, upper, strict=True)
-    return " ".join(f"{item_text(name)}[{_end_text(low)}-{_end_text(high)}]" for name, low, high in labels)
-
-
-def _end_text(probability: float) -> str:
-    """All the digits of whole millionths, and never an exponent, whose sign would read as the dash."""
-    text = f"{probability:.6f}".rstrip("0")
-    return f"{text}0" if text.endswith(".") else text

@@ -4,51 +4,53 @@ Invariant: a result that was read is as sound as one that was mined. The item id
 number of transactions is known for certain or not at all.
 """
 
-import codecs
 import graphlib
-import gzip
-import zlib
 from collections.abc import Hashable
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ufmine.buffers import looked_up, number_array
 from ufmine.database import Database
 from ufmine.errors import InputError
-from ufmine.io.output import PathLike
+from ufmine.io.arrays import in_natural_order
+from ufmine.io.content import Source, opened
 from ufmine.names import Names
-from ufmine.options import whole_number
+from ufmine.options import number, whole_number
 from ufmine.results.base import Result
-from ufmine.results.columns import Column, ItemLists, NumberLists
-from ufmine.results.formats import Format
+from ufmine.results.columns import ItemLists, NumberLists
 from ufmine.results.itemsets import Itemsets
-from ufmine.results.parsing import ITEM_COLUMNS, BadRow, Stored, parse, recognise, require_all
+from ufmine.results.parsing import ITEM_COLUMNS, NO_COLUMNS, NamedLists, Place, Stored, parse, require, row_of
 from ufmine.results.ranges import RangePatterns
 from ufmine.results.rules import RangeRules, Rules
 
-_KINDS: list[tuple[set[str], type[Result]]] = [
-    ({"antecedents", "consequents", "support", "antecedent lower"}, RangeRules),
-    ({"antecedents", "consequents", "support"}, Rules),
-    ({"itemsets", "count", "lower", "upper"}, RangePatterns),
-    ({"itemsets", "count"}, Itemsets),
+_KINDS: list[tuple[set[str], set[str], type[Result]]] = [
+    ({"itemsets", "count"}, set(), Itemsets),
+    ({"itemsets", "count"}, {"lower", "upper"}, RangePatterns),
+    ({"antecedents", "consequents", "support"}, set(), Rules),
+    (
+        {"antecedents", "consequents", "support"},
+        {"antecedent lower", "antecedent upper", "consequent lower", "consequent upper"},
+        RangeRules,
+    ),
 ]
-"""The columns that tell each kind of result, the most particular first."""
+"""The columns that each kind of result needs, and all of its columns of ranges."""
 _WHOLE_COLUMNS = ("tree_count", "iteration", "low", "high")
 
 
-def read_result(path: PathLike, *, transactions: int | None = None, database: Database | None = None) -> Any:
+def read_result(
+    path: Source, *, transactions: int | None = None, database: Database | None = None, encoding: str = "utf-8"
+) -> Any:
     """Read the itemsets, range patterns or rules that `write` saved, or itemsets that SPMF wrote.
 
     Args:
-        path: A file in any of the formats that `write` knows, gzipped or not.
+        path: A file in any of the formats that `write` knows, gzipped or not; an open file; or "-" for standard input.
         transactions: The number of transactions that were mined. Only SPMF's format needs it: Parquet stores it,
             and elsewhere it is `count / support`.
         database: The database that was mined, on which `rules` then counts any subset that the file lacks.
+        encoding: That of a text file.
 
     Raises:
         InputError: The file is no result, or does not fit `transactions` or `database`.
@@ -60,77 +62,76 @@ def read_result(path: PathLike, *, transactions: int | None = None, database: Da
         if transactions not in (None, len(database)):
             raise InputError(f"the database has {len(database)} transactions, but transactions={transactions}")
         transactions = len(database)
-    content = Path(path).expanduser().read_bytes()
-    try:
-        content = (gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content).removeprefix(
-            codecs.BOM_UTF8
-        )
-        format = recognise(content)
-        try:
-            return _result(parse(content, format), transactions, database)
-        except BadRow as error:
-            raise InputError(f"{_place(content, format, error.row)}: {error}") from None
-    except (ValueError, EOFError, OSError, zlib.error, pa.ArrowException) as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _place(content: bytes, format: Format, row: int) -> str:
-    if format == "parquet":
-        return f"row {row}"
-    filled = (number for number, line in enumerate(content.split(b"\n"), 1) if line.strip())
-    return f"line {next(islice(filled, row + (format in ('csv', 'tsv')), None), '?')}"
+    with opened(path, encoding) as content:
+        return _result(parse(content), transactions, database)
 
 
 def _result(stored: Stored, transactions: int | None, database: Database | None) -> Result:
-    table, about = stored.table, stored.about or {}
-    kind = next((kind for columns, kind in _KINDS if columns.issubset(table.column_names)), None)
+    data: dict[str, Any] = dict(stored.columns)
+    ranges = {name for name, column in data.items() if isinstance(column, NumberLists)}
+    kind = next((kind for needed, own, kind in _KINDS if needed <= data.keys() and own == ranges), None)
     if kind is None:
-        raise InputError("not a saved result: it has neither the columns of patterns nor those of rules")
-    found: dict[Hashable, int] = {}
-    data = {name: _column(name, table[name].combine_chunks(), stored, found) for name in table.column_names}
-
-    if database is not None:
-        names = database._names
-        new_ids = np.array(names.ids("database", found), np.uint32)
-    else:
-        in_order = [name for name in about["items"] if name in found] if about else _item_order(data, list(found))
-        names = Names(in_order)
-        new_ids = np.array(names.ids("items", found), np.uint32)
-    _renumber(data, new_ids)
-
-    if transactions is None:
-        transactions = about.get("transactions")
+        raise InputError(NO_COLUMNS)
+    _check_numbers(data, stored.place)
+    names = _number_items(data, stored, database)
+    thresholds, stored_transactions = _notes(stored.about)
+    transactions = stored_transactions if transactions is None else transactions
     if "count" in data:
         transactions = _settle_transactions(data, transactions)
-    return kind(data, names, transactions=transactions, thresholds=about.get("thresholds", {}), database=database)
+    return kind(data, names, transactions=transactions, thresholds=thresholds, database=database)
 
 
-def _column(name: str, array: pa.Array, stored: Stored, found: dict[Hashable, int]) -> Column:
-    """One column. Its items get their ids from `found`, which grows."""
-    if name not in ITEM_COLUMNS and not name.endswith(("lower", "upper")):
-        is_whole = name in _WHOLE_COLUMNS or (name == "count" and "lower" in stored.table.column_names)
-        numbers = array.cast(pa.int64() if is_whole else pa.float64())
-        if name in ("support", "count"):
-            require_all(
-                pc.and_(pc.is_finite(numbers), pc.greater_equal(numbers, 0)), f"{name} should be a number from 0 up"
+def _notes(about: dict[str, Any]) -> tuple[dict[str, Any], int | None]:
+    """The thresholds and the number of transactions that a Parquet file keeps."""
+    thresholds = about.get("thresholds", {})
+    if not isinstance(thresholds, dict):
+        raise InputError(f"the thresholds in its metadata are damaged: {thresholds!r:.60}")
+    for option in thresholds.keys() & {"min_count", "min_support"}:
+        number(f"the stored {option}", thresholds[option])
+    return thresholds, whole_number("the stored number of transactions", about.get("transactions"), least=0)
+
+
+def _check_numbers(data: dict[str, Any], place: Place) -> None:
+    """Checks the columns of numbers, and makes integers of those that count."""
+    for name, column in data.items():
+        if isinstance(column, NumberLists):
+            items = data[_items_of(name)]
+            require(column.offsets[1:] == items.offsets[1:], place, f"{name} is out of step with {_items_of(name)}")
+            are_ends = np.logical_and.reduceat((column.values >= 0) & (column.values <= 1), column.offsets[:-1])
+            require(are_ends, place, f"{name} should hold probabilities")
+        elif name in _WHOLE_COLUMNS or (name == "count" and "lower" in data):
+            is_whole = (column >= 0) & (column < 2.0**53) & (column == np.floor(column))
+            require(is_whole, place, f"{name} should be a whole number from 0 up")
+            data[name] = column.astype(np.int64)
+        elif name in ("support", "count"):
+            require(np.isfinite(column) & (column >= 0), place, f"{name} should be a number from 0 up")
+
+
+def _number_items(data: dict[str, Any], stored: Stored, database: Database | None) -> Names:
+    """Gives the items their ids, puts each list in their order, and returns the names by id."""
+    named = {column: lists for column, lists in data.items() if isinstance(lists, NamedLists)}
+
+    def numbered(names: Names) -> dict[str, ItemLists]:
+        return {
+            column: ItemLists(
+                lists.offsets, looked_up(np.array(names.ids("database", lists.names), np.uint32), lists.codes)
             )
-        return np.asarray(numbers)
-    lengths = pc.list_value_length(array)
-    require_all(pc.greater(lengths, 0), f"{name} is empty")
-    offsets = np.concatenate([[0], np.cumsum(np.asarray(lengths), dtype=np.int64)])
-    if name not in ITEM_COLUMNS:
-        return NumberLists(offsets, np.asarray(array.flatten().cast(pa.float64())))
-    members = array.flatten().dictionary_encode()
-    if members.null_count:
-        raise InputError(f"{name} holds a null")
-    ids = []
-    for member in members.dictionary.to_pylist():
-        try:
-            ids.append(found.setdefault(stored.name_of(member), len(found)))
-        except ValueError:
-            row = pc.list_parent_indices(array)[pc.index(array.flatten(), member).as_py()].as_py()
-            raise BadRow(row, f"{name} holds {member!r}, which is no name") from None
-    return ItemLists(offsets, np.array(ids, np.uint32)[np.asarray(members.indices)])
+            for column, lists in named.items()
+        }
+
+    found = dict.fromkeys(name for lists in named.values() for name in lists.names)
+    listed = [name for name in stored.about.get("items", ()) if name in found]
+    names = Names(listed if len(listed) == len(found) else in_natural_order(list(found))[0])
+    names = names if database is None else database._names
+    columns = numbered(names)
+    if database is None and not all(map(_rises, columns.values())):
+        names = Names(_written_order(list(columns.values()), names.values))
+        columns = numbered(names)
+    data |= columns
+    for column, lists in columns.items():
+        if not _rises(lists):
+            _sort_lists(data, column, stored.place)
+    return names
 
 
 def _has_next(lists: ItemLists) -> NDArray[np.bool_]:
@@ -140,12 +141,16 @@ def _has_next(lists: ItemLists) -> NDArray[np.bool_]:
     return has_next[:-1]
 
 
-def _item_order(data: dict[str, Any], names: list[Hashable]) -> list[Hashable]:
+def _rises(lists: ItemLists) -> bool:
+    return not (_has_next(lists) & (lists.values[:-1] >= lists.values[1:])).any()
+
+
+def _written_order(columns: list[ItemLists], names: list[Hashable]) -> list[Hashable]:
     """The names in an order that every list follows, as they did when written. After editing there may be none."""
     order = graphlib.TopologicalSorter[int](dict.fromkeys(range(len(names)), ()))
-    for lists in (data[name] for name in ITEM_COLUMNS if name in data):
+    for lists in columns:
         neighbours = (lists.values[:-1].astype(np.int64) * len(names) + lists.values[1:])[_has_next(lists)]
-        for pair in pc.unique(neighbours).to_pylist():
+        for pair in pc.unique(number_array(neighbours)).to_pylist():
             first, second = divmod(pair, len(names))
             order.add(second, first)
     try:
@@ -154,23 +159,15 @@ def _item_order(data: dict[str, Any], names: list[Hashable]) -> list[Hashable]:
         return names
 
 
-def _renumber(data: dict[str, Any], new_ids: NDArray[np.uint32]) -> None:
-    """Gives the items their new ids, and puts each list, and the ranges in step with it, in their order."""
-    for name in (name for name in ITEM_COLUMNS if name in data):
-        offsets = data[name].offsets
-        ranges = [other for other in data if isinstance(data[other], NumberLists) and _items_of(other) == name]
-        for other in ranges:
-            require_all(pa.array(data[other].offsets[1:] == offsets[1:]), f"{other} is out of step with {name}")
-        lists = data[name] = ItemLists(offsets, new_ids[data[name].values])
-        has_next = _has_next(lists)
-        if (has_next & (lists.values[:-1] >= lists.values[1:])).any():
-            rows = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-            order = np.lexsort((lists.values, rows))
-            for moved in [name, *ranges]:
-                data[moved] = data[moved]._replace(values=data[moved].values[order])
-            repeats = np.flatnonzero(has_next & (np.diff(data[name].values) == 0))
-            if len(repeats):
-                raise BadRow(int(rows[repeats[0]]), f"{name} repeats an item")
+def _sort_lists(data: dict[str, Any], column: str, place: Place) -> None:
+    """Puts each list of a column in the order of its ids, and with it the ranges that run in step."""
+    offsets, ids = data[column]
+    order = np.lexsort((ids, np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))))
+    for name, lists in data.items():
+        if name == column or (isinstance(lists, NumberLists) and _items_of(name) == column):
+            data[name] = lists._replace(values=lists.values[order])
+    differs = ~_has_next(data[column]) | (np.diff(data[column].values) != 0)
+    require(differs, lambda member: place(row_of(offsets, member)), f"{column} repeats an item")
 
 
 def _items_of(ranges: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ufmine.errors import InputError
 from ufmine.results.base import Result
-from ufmine.results.display import items_text
+from ufmine.results.display import items_text, pattern_text
 
 
 class Peaks(NamedTuple):
@@ -60,8 +60,6 @@ class RangeRules(Rules):
     _items_are_sets = False
 
     def _label(self, row: Any) -> str:
-        from ufmine.results.ranges import pattern_text
-
         antecedent = pattern_text(row.antecedents, row.antecedent_lower, row.antecedent_upper)
         return f"{antecedent} => {pattern_text(row.consequents, row.consequent_lower, row.consequent_upper)}"
 

@@ -4,24 +4,26 @@ Every text format is a line for each row, made of the row's cells between fixed 
 joins them, a batch of rows at a time on each core.
 """
 
-import json
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from ufmine.buffers import text_array
+from ufmine.buffers import number_array, text_array
 from ufmine.errors import InputError
+from ufmine.io.guarding import spell_json
+from ufmine.io.joining import as_bytes, glued, joined, plain_numbers, typed_numbers
 from ufmine.results import formats
-from ufmine.results.base import Result
-from ufmine.results.columns import Column, ItemLists, to_arrow
+from ufmine.results.columns import Column, ItemLists, NumberLists, to_arrow
 from ufmine.results.formats import Format
 
-_NOTHING, _POINT_ZERO, _NULL = text_array(["", ".0", "null"])
+if TYPE_CHECKING:
+    from ufmine.results.base import Result
 
 
 class _Layout(NamedTuple):
@@ -35,52 +37,48 @@ class _Layout(NamedTuple):
     holds_infinity: bool = True
 
 
-def write(result: Result, file: BinaryIO, format: Format) -> None:
+def write(result: "Result", file: BinaryIO, format: Format) -> None:
     """Write a result to an open file."""
-    names = _stored_names(result)
+    occurs = _occurring_items(result)
+    names = [formats.stored_name(result._names.values[item]) for item in np.flatnonzero(occurs).tolist()]
     # Only CSV, TSV and JSON Lines tell the integer 7 from the text "7".
-    spelled = Counter(map(str, names.values()) if format in ("parquet", "spmf") else names.values())
+    spelled = Counter(map(str, names) if format in ("parquet", "spmf") else names)
     if len(spelled) < len(names):
         raise InputError(f"two items would both be written as {spelled.most_common(1)[0][0]!r}; rename one")
     if format == "parquet":
         _write_parquet(result, names, file)
         return
     layout = _layout(result, format)
-    spellings = [""] * len(result._names)
-    for item, name in names.items():
-        spellings[item] = layout.spell(name)
+    spellings = text_array([*map(layout.spell, names)]).take(number_array(occurs.cumsum() - 1, is_valid=occurs))
     file.write(layout.header.encode())
-    for text in result._map_batches(partial(_lines, layout, text_array(spellings))):
+    for text in result._map_batches(partial(_lines, layout, spellings)):
         file.write(text)
 
 
-def _stored_names(result: Result) -> dict[int, int | str]:
-    """The names of the items that occur in a result, by rising id."""
+def _occurring_items(result: "Result") -> NDArray[np.bool_]:
     occurs = np.zeros(len(result._names), bool)
     for batch in result._batches():  # Between two of them, Ctrl-C gets through.
         for column in batch._columns.values():
             if isinstance(column, ItemLists):
                 occurs[column.values] = True
-    return {item: formats.stored_name(result._names.values[item]) for item in np.flatnonzero(occurs).tolist()}
+    return occurs
 
 
-def _write_parquet(result: Result, names: dict[int, int | str], file: BinaryIO) -> None:
-    import pyarrow.parquet as pq
+def _write_parquet(result: "Result", names: list[int | str], file: BinaryIO) -> None:
+    from ufmine.io.parquet import write_parquet
 
-    about = {
-        "version": formats.PARQUET_VERSION,
-        "transactions": result.transactions,
-        "thresholds": result.thresholds,
-        "items": list(names.values()),
-    }
-    lists = [f"{name}.list.element" for name, column in result._columns.items() if isinstance(column, tuple)]
-    schema = result[:0].to_arrow().schema.with_metadata({formats.PARQUET_KEY: json.dumps(about, default=str)})
-    with pq.ParquetWriter(file, schema, use_dictionary=lists, write_statistics=False) as writer:
-        for batch in result._map_batches(Result._arrow_batch):
-            writer.write_batch(batch)
+    write_parquet(
+        file,
+        result[:0].to_arrow().schema,
+        result._arrow_batches(),
+        "ufmine.result",
+        {"transactions": result.transactions, "thresholds": result.thresholds, "items": names},
+        use_dictionary=[f"{name}.list.element" for name, cells in result._columns.items() if isinstance(cells, tuple)],
+        write_statistics=False,
+    )
 
 
-def _layout(result: Result, format: Format) -> _Layout:
+def _layout(result: "Result", format: Format) -> _Layout:
     if format == "spmf":
         if result.columns != ["support", "itemsets", "count"]:
             raise InputError("SPMF's format holds only itemsets and their counts; write CSV, JSON Lines or Parquet")
@@ -93,7 +91,7 @@ def _layout(result: Result, format: Format) -> _Layout:
     names = result.columns
     if format == "jsonl":
         keys = [f'{", " if at else "{"}"{name}": ' for at, name in enumerate(names)]
-        return _Layout("", names, pieces(keys, "[", "]", "}\n"), formats.spell_json, holds_infinity=False)
+        return _Layout("", names, pieces(keys, "[", "]", "}\n"), spell_json, holds_infinity=False)
     delimiter, quote = (",", '"') if format == "csv" else ("\t", "")
     return _Layout(
         delimiter.join(names) + "\n",
@@ -103,25 +101,19 @@ def _layout(result: Result, format: Format) -> _Layout:
     )
 
 
-def _lines(layout: _Layout, spellings: pa.Array, batch: Result) -> pa.Buffer:
-    *before, end = text_array(layout.pieces)
+def _lines(layout: _Layout, spellings: pa.Array, batch: "Result") -> pa.Buffer:
+    *before, end = layout.pieces
     parts = []
     for piece, name in zip(before, layout.columns, strict=True):
         parts += [piece, _cells(batch._columns[name], layout, spellings)]
-    _, offsets, text = pc.binary_join_element_wise(*parts, end, _NOTHING).buffers()
-    return text[: int(np.frombuffer(offsets, np.int64)[len(batch)])]
+    return as_bytes(glued(*parts, end))
 
 
 def _cells(column: Column, layout: _Layout, spellings: pa.Array) -> pa.Array:
-    values = to_arrow(column, spellings)
-    if isinstance(column, tuple):
-        return pc.binary_join(values.cast(pa.large_list(pa.large_string())), text_array([layout.separator])[0])
-    cells = values.cast(pa.large_string())
-    if column.dtype.kind == "f" and (column == np.floor(column)).any():
-        # Readers that guess a column's type from its first rows would take `1` for an integer.
-        cells = pc.binary_join_element_wise(
-            cells, pc.if_else(pc.ascii_is_decimal(cells), _POINT_ZERO, _NOTHING), _NOTHING
-        )
-    if not layout.holds_infinity and not np.isfinite(column).all():
-        cells = pc.if_else(pc.is_finite(values), cells, _NULL)
-    return cells
+    if isinstance(column, ItemLists):
+        return joined(column.offsets, to_arrow(column, spellings).values, layout.separator)
+    if isinstance(column, NumberLists):
+        return joined(column.offsets, plain_numbers(column.values), layout.separator)
+    if layout.holds_infinity or np.isfinite(column).all():
+        return typed_numbers(column)
+    return pc.if_else(pc.is_finite(number_array(column)), typed_numbers(column), text_array(["null"])[0])

@@ -1,15 +1,15 @@
 """Which column of a Spark frame is what, from the options and the schema alone, since no row may reach the driver."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from pyspark.sql import Column, DataFrame, types
 from pyspark.sql import functions as sql
 
 from ufmine.errors import InputError
-from ufmine.io.headings import is_id_name, is_unnamed, usual_role
-from ufmine.io.loaded import Options, listed
-from ufmine.names import did_you_mean
+from ufmine.io.headings import find, is_id_name, is_unnamed, named_roles, unnamed_probability, usual_role
+from ufmine.io.loaded import Options
+from ufmine.phrases import listed
 
 
 class Reading(NamedTuple):
@@ -32,10 +32,8 @@ def arrange(frame: DataFrame, options: Options) -> tuple[DataFrame, Reading]:
     """The columns that matter, named by their positions, and how to read them."""
     schema, frame = frame.schema, _numbered(frame)
     fields = [_Field(field.name, field.dataType, frame[at]) for at, field in enumerate(schema)]
-    named = {role: _find(fields, role, name) for role, name in options.roles.items()}
-    if len({field.name for field in named.values()}) < len(named):
-        raise InputError("transaction=, item= and probability= must name different columns")
-    ignored = {_find(fields, "ignore", name).name for name in options.ignore}
+    named = named_roles(fields, options)
+    ignored = {find(fields, "ignore", name).name for name in options.ignore}
     fields = [field for field in fields if field.name not in ignored]
 
     item = None if options.layout == "wide" else named.get("item") or _item(fields, named)
@@ -80,10 +78,7 @@ def _with_items(fields: list[_Field], item: _Field, named: dict[str, _Field], op
             raise InputError(f"either both or neither of {item.name!r} and {probability.name!r} must hold arrays")
         return [*chosen, probability]
     if numeric := [field for field in rest if isinstance(field.kind, types.NumericType | types.ArrayType)]:
-        raise InputError(
-            f"no column is named as the probability: choose among {_listed(numeric)} with probability=, "
-            "or take every item as certain with probability=None"
-        )
+        raise unnamed_probability(numeric)
     return chosen
 
 
@@ -113,15 +108,6 @@ def _wide(fields: list[_Field], transaction: _Field | None) -> list[_Field]:
     if not items:
         raise InputError(f"no column holds probabilities: there are only {_listed(fields)}")
     return items
-
-
-def _find(fields: list[_Field], option: str, name: Hashable) -> _Field:
-    matches = [field for field in fields if field.name == name]
-    found = _only(matches or [field for field in fields if field.name.casefold() == str(name).casefold()], option)
-    if found is None:
-        offer = did_you_mean(name, [field.name for field in fields]) or f"; the columns are {_listed(fields)}"
-        raise InputError(f"{option}: there is no column {name!r}{offer}")
-    return found
 
 
 def _usual(fields: list[_Field], role: str) -> _Field | None:

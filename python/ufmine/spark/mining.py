@@ -14,11 +14,12 @@ from pyspark.sql import DataFrame, SparkSession
 
 from ufmine import mining
 from ufmine.control import DEFAULT_LIMIT, Progress
-from ufmine.database import Database, as_names
+from ufmine.database import Database
 from ufmine.errors import InputError
-from ufmine.io.loaded import Duplicates, Options, check_choice
+from ufmine.io.loaded import Duplicates, Options
 from ufmine.io.output import PathLike
-from ufmine.options import threshold, whole_number
+from ufmine.names import as_names
+from ufmine.options import check_choice, threshold, whole_number
 from ufmine.results.columns import Column, ItemLists
 from ufmine.results.itemsets import Itemsets
 from ufmine.spark.blocks import Blocks
@@ -92,7 +93,7 @@ def mine(
         "max_len": max_len,
         "include": _names(include),
         "exclude": _names(exclude),
-        "exclusive": [list(mining._group(group)) for group in _names(exclusive)],
+        "exclusive": mining.exclusive_groups(exclusive),
     }
     named = [*options["include"], *options["exclude"], *(name for group in options["exclusive"] for name in group)]
 

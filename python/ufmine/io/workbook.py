@@ -1,66 +1,16 @@
-"""Parquet, .npy and .xlsx files. Each library is imported only when its format turns up."""
+"""Workbooks in .xlsx files."""
 
 import csv
 import io
-import json
 import warnings
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ufmine.errors import InputError
 from ufmine.extras import needs_extra
-from ufmine.io import arrays
-from ufmine.io.loaded import Loaded, Options, listed
+from ufmine.io.loaded import Loaded, Options
 from ufmine.io.text import from_text
-
-PARQUET_KEY = b"ufmine.database"
-"""Holds the format version, the layout, and the items in their order and with their types."""
-PARQUET_VERSION = 1
-
-
-def from_parquet(data: bytes, options: Options) -> Loaded:
-    """Any wide or long table. One that ufmine wrote gets its items back exactly."""
-    import pyarrow as pa
-    import pyarrow.parquet
-
-    from ufmine.io import frames, tables
-
-    try:
-        table = pyarrow.parquet.ParquetFile(pa.BufferReader(data), thrift_string_size_limit=2**31 - 1).read()
-        stored = json.loads((table.schema.metadata or {}).get(PARQUET_KEY, "{}"))
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise InputError(f"the Parquet data are damaged: {error}") from None
-    if stored and stored.get("version") != PARQUET_VERSION:
-        raise InputError(f"this has format version {stored.get('version')}, which needs a newer ufmine")
-    loaded = tables.from_table(
-        frames.from_arrow(table), replace(options, layout=options.layout or stored.get("layout"))
-    )
-    # The table may have been edited since, and its metadata kept.
-    ids = {str(name): item_id for item_id, name in enumerate(stored.get("items", []))}
-    if not ids or options.ignore or any(str(name) not in ids for name in loaded.names):
-        return loaded
-    if loaded.names == stored["items"]:
-        return loaded
-    offsets, item_ids, probabilities = loaded.core.to_csr()
-    moved = np.array([ids[str(name)] for name in loaded.names], np.uint32)
-    restored = arrays.from_csr(offsets, moved[item_ids], probabilities, stored["items"], "max")
-    return loaded._replace(core=restored.core, names=restored.names)
-
-
-def from_npy(data: bytes, options: Options) -> Loaded:
-    """A matrix with a column for each item, or a structured array as a table."""
-    try:
-        array = np.load(io.BytesIO(data), allow_pickle=False)
-    except Exception as error:  # numpy's reader of headers raises half a dozen kinds.
-        raise InputError(f"cannot read the array: {error}") from None
-    if array.dtype.names or options.roles or options.ignore or options.layout not in (None, "wide"):
-        from ufmine.io import frames, tables
-
-        is_matrix = array.ndim == 2 and not array.dtype.names
-        return tables.from_table(frames.as_table(dict(enumerate(array.T)) if is_matrix else array), options)
-    return arrays.from_matrix(array, None)._replace(notes=("matrix",))
+from ufmine.phrases import listed
 
 
 def from_xlsx(data: bytes, options: Options) -> Loaded:

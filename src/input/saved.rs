@@ -1,0 +1,32 @@
+//! The lists of items in a saved result.
+
+use super::probability;
+
+/// Passes on each member of a cell such as `{fever, 7, "a, b"}`, with the spaces and quotes around it. A cell
+/// without braces has none, and any other has at least one.
+#[inline]
+pub fn braced_members<'a>(cell: &'a str, mut member: impl FnMut(&'a str)) {
+    let Some(inside) = cell.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else { return };
+    let (mut start, mut is_quoted, mut escaped) = (0, false, None);
+    for at in memchr::memchr3_iter(b',', b'"', b'\\', inside.as_bytes()) {
+        match inside.as_bytes()[at] {
+            b',' if !is_quoted => {
+                member(&inside[start..at]);
+                start = at + 1;
+            }
+            _ if escaped == Some(at) => {}
+            b'"' => is_quoted = !is_quoted,
+            b'\\' if is_quoted => escaped = Some(at + 1),
+            _ => {}
+        }
+    }
+    member(&inside[start..]);
+}
+
+/// The items and the count on a line of SPMF's output, such as `1 5  #SUP: 2.4`.
+#[inline]
+pub fn counted_itemset(line: &str) -> Option<(impl Iterator<Item = &str>, f64)> {
+    let (items, count) = line.split_at(line.bytes().rposition(|byte| byte == b'#')?);
+    let count = probability(count.strip_prefix("#SUP:")?.trim())?;
+    items.ends_with([' ', '\t']).then(|| (items.split_ascii_whitespace(), count))
+}
