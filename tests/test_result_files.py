@@ -203,6 +203,7 @@ def test_another_encoding(tmp_path, command, encoding):
     [
         ({"items": "ab"}, "metadata lack"),
         ({"items": ["a", "a"]}, "metadata lack"),
+        ({"items": ["a", "\ud800"]}, "data are damaged"),
         ({"thresholds": []}, "thresholds in its metadata"),
         ({"thresholds": {"min_support": ""}}, "stored min_support must be a number"),
         ({"transactions": -1}, "stored number of transactions must be"),

@@ -47,7 +47,8 @@ def looked_up(table: NDArray[Any], positions: NDArray[Any]) -> NDArray[Any]:
 def number_chunks(cells: Cells) -> list[NDArray[Any]]:
     """A view of each chunk of numbers, of which none is null."""
     kind = np.dtype(cells.type.to_pandas_dtype())
-    return [np.frombuffer(c.buffers()[1], kind, len(c), c.offset * kind.itemsize) for c in _chunks(cells)]
+    views = (np.frombuffer(c.buffers()[1], kind, len(c), c.offset * kind.itemsize) for c in _chunks(cells))
+    return [np.require(view, requirements="A") for view in views]
 
 
 def text_chunks(cells: Cells) -> list[tuple[NDArray[np.int32], NDArray[np.uint8]]]:

@@ -30,5 +30,5 @@ pub use labels::Labels;
 pub use lines::{Format, parse};
 pub use number::{cell_value, probability};
 pub use rows::{NamedRows, NumberedRows};
-pub use saved::{braced_members, counted_itemset};
+pub use saved::{braced_members, common_order, counted_itemset};
 pub use vocabulary::{Name, Vocabulary, natural_order};

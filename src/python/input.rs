@@ -7,7 +7,7 @@ use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use super::arrays::{Array, offsets_out};
+use super::arrays::{Array, ItemListsIn, item_lists_in, offsets_out};
 use super::control::PyControl;
 use super::database::{PyDatabase, duplicates_in, located};
 use super::errors::{InputError, choice};
@@ -78,6 +78,17 @@ fn natural_order<'py>(names: &Bound<'py, PyList>) -> PyResult<Array<'py, i64>> {
     Ok(offsets_out(names.py(), order))
 }
 
+/// An order of the items that every list follows, if there is one.
+#[pyfunction]
+fn common_order(
+    py: Python<'_>,
+    columns: Vec<ItemListsIn<'_>>,
+    item_count: usize,
+) -> PyResult<Option<Vec<usize>>> {
+    let columns = columns.iter().map(item_lists_in).collect::<PyResult<Vec<_>>>()?;
+    Ok(py.detach(|| input::common_order(&columns, item_count)))
+}
+
 /// Asks for huge pages behind a buffer that is yet to be filled, as numpy does for its arrays. It is only a hint.
 #[pyfunction]
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
@@ -95,6 +106,7 @@ fn prefer_huge_pages(buffer: PyBuffer<u8>) {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(from_records, module)?)?;
     module.add_function(wrap_pyfunction!(prefer_huge_pages, module)?)?;
+    module.add_function(wrap_pyfunction!(common_order, module)?)?;
     module.add_function(wrap_pyfunction!(from_lines, module)?)?;
     module.add_function(wrap_pyfunction!(natural_order, module)?)
 }

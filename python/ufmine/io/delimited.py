@@ -80,7 +80,7 @@ def _without_spaces_before_quotes(data: bytes, start: int, separator: str) -> by
     """pyarrow would take such a quote for part of the cell."""
     mark = re.escape(separator).encode()
     # Most quotes after a space are within a cell, or doubled, and the search for others is far quicker than the change.
-    if not re.compile(rb'"(?<= ")(?<![^%s\r\n ] ")(?!"[^"%s\s])' % (mark, mark)).search(data, start):
+    if not re.compile(rb' "(?<![^%s\r\n ] ")(?!"[^"%s\s])' % (mark, mark)).search(data, start):
         return data
     return data[:start] + re.sub(rb'(^|%s) *("[^"]*(?:""[^"]*)*")' % mark, rb"\1\2", data[start:], flags=re.MULTILINE)
 

@@ -16,6 +16,7 @@ from ufmine.errors import InputError
 from ufmine.io.arrays import unsigned
 from ufmine.io.columns import Column, Table
 from ufmine.io.frames import from_arrow
+from ufmine.io.json_lines import json_value
 from ufmine.io.loaded import Loaded, Options
 from ufmine.io.tables import from_table
 from ufmine.names import Names
@@ -43,7 +44,7 @@ def read_parquet(data: bytes, key: Key) -> tuple[Table, dict[str, Any]]:
         file = pq.ParquetFile(pa.BufferReader(data), thrift_string_size_limit=2**31 - 1)
         cells = interruptibly(file.read, len(data))
         cells.validate(full=True)
-        about = json.loads((cells.schema.metadata or {}).get(key.encode(), "{}"))
+        about = json_value((cells.schema.metadata or {}).get(key.encode(), b"{}").decode())
         table = from_arrow(cells)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"the Parquet data are damaged: {error}") from None

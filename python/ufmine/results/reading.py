@@ -4,15 +4,13 @@ Invariant: a result that was read is as sound as one that was mined. The item id
 number of transactions is known for certain or not at all.
 """
 
-import graphlib
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ufmine.buffers import looked_up, number_array
+from ufmine import _core
+from ufmine.buffers import looked_up
 from ufmine.database import Database
 from ufmine.errors import InputError
 from ufmine.io.arrays import in_natural_order
@@ -125,7 +123,9 @@ def _number_items(data: dict[str, Any], stored: Stored, database: Database | Non
     names = names if database is None else database._names
     columns = numbered(names)
     if database is None and not all(map(_rises, columns.values())):
-        names = Names(_written_order(list(columns.values()), names.values))
+        # The lists were written in one order of the items, though after editing there may be none.
+        order = _core.common_order([*columns.values()], len(names))
+        names = Names(names.values[item] for item in order) if order else names
         columns = numbered(names)
     data |= columns
     for column, lists in columns.items():
@@ -143,20 +143,6 @@ def _has_next(lists: ItemLists) -> NDArray[np.bool_]:
 
 def _rises(lists: ItemLists) -> bool:
     return not (_has_next(lists) & (lists.values[:-1] >= lists.values[1:])).any()
-
-
-def _written_order(columns: list[ItemLists], names: list[Hashable]) -> list[Hashable]:
-    """The names in an order that every list follows, as they did when written. After editing there may be none."""
-    order = graphlib.TopologicalSorter[int](dict.fromkeys(range(len(names)), ()))
-    for lists in columns:
-        neighbours = (lists.values[:-1].astype(np.int64) * len(names) + lists.values[1:])[_has_next(lists)]
-        for pair in pc.unique(number_array(neighbours)).to_pylist():
-            first, second = divmod(pair, len(names))
-            order.add(second, first)
-    try:
-        return [names[item] for item in order.static_order()]
-    except graphlib.CycleError:
-        return names
 
 
 def _sort_lists(data: dict[str, Any], column: str, place: Place) -> None:
