@@ -1,14 +1,8 @@
-"""Spellings under which a name stays text, which no spreadsheet or terminal obeys."""
+"""Cells of a CSV file that a spreadsheet takes for text, and never for a formula."""
 
-import json
 import re
 
 _FORMULA = re.compile(r"'*(\s*[-=+@]|[\t\r])")
-
-
-def spell_json(name: int | str) -> str:
-    """A name as JSON, with nothing in it that a terminal would obey."""
-    return json.dumps(name, ensure_ascii=not str(name).isprintable())
 
 
 def guard_cell(text: str) -> str:

@@ -1,31 +1,15 @@
 """Tells from its first lines whether each line of JSON is a transaction, or the row of a table."""
 
-import json
 from contextlib import suppress
 from typing import Any
 
 from ufmine import _core
 from ufmine.errors import InputError
 from ufmine.io.headings import is_id_name, usual_role
+from ufmine.io.json_text import json_value
 from ufmine.io.loaded import Options
 
 _SAMPLE_LINES = 20
-
-
-def json_value(text: str) -> Any:
-    """What some JSON stands for. Every fault is a `ValueError`."""
-    try:
-        value = json.loads(text, parse_constant=_refuse_constant)
-        json.dumps(value, ensure_ascii=False).encode()  # An escape may stand for half a character.
-    except json.JSONDecodeError as error:
-        raise ValueError(f"{error.msg} at column {error.pos + 1}") from None
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
-    return value
-
-
-def _refuse_constant(word: str) -> None:
-    raise ValueError(f"{word} is no part of JSON; write null")
 
 
 def first_fields(lines: list[str]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import pyarrow.json
 from ufmine.errors import InputError
 from ufmine.io.columns import Table
 from ufmine.io.frames import from_arrow
-from ufmine.io.json_lines import json_value
+from ufmine.io.json_text import json_value
 from ufmine.io.loaded import Loaded, Options
 from ufmine.io.sample import block_size, filled_lines, line_of_row
 from ufmine.io.tables import from_table

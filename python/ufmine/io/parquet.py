@@ -16,7 +16,7 @@ from ufmine.errors import InputError
 from ufmine.io.arrays import unsigned
 from ufmine.io.columns import Column, Table
 from ufmine.io.frames import from_arrow
-from ufmine.io.json_lines import json_value
+from ufmine.io.json_text import json_value
 from ufmine.io.loaded import Loaded, Options
 from ufmine.io.tables import from_table
 from ufmine.names import Names

@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Any
 
 from ufmine.errors import InputError
-from ufmine.io.guarding import guard_cell, spell_json
+from ufmine.io.guarding import guard_cell
+from ufmine.io.json_text import spell_json
 from ufmine.io.loaded import LAYOUT_NAMES
 from ufmine.io.text import stray_name
 

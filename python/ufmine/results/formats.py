@@ -1,12 +1,11 @@
 """The formats that hold results, and how a name is spelled in a cell such as `{fever, 7, "007"}`."""
 
-import json
 import re
 from collections.abc import Hashable
 from typing import Literal, TypeAlias, cast, get_args
 
 from ufmine.errors import InputError
-from ufmine.io.guarding import spell_json
+from ufmine.io.json_text import json_value, spell_json
 from ufmine.io.output import PathLike, extension
 from ufmine.options import check_choice
 
@@ -59,7 +58,7 @@ def unspell(text: str) -> int | str:
     """The name that `spell` was given. Spaces around the text do not count."""
     if not (text := text.strip()):
         raise ValueError("no name")
-    return cast(int | str, json.loads(text)) if text.startswith('"') or INTEGER.fullmatch(text) else text
+    return cast(int | str, json_value(text)) if text.startswith('"') or INTEGER.fullmatch(text) else text
 
 
 def spell_spmf(name: int | str) -> str:

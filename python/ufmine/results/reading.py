@@ -4,6 +4,7 @@ Invariant: a result that was read is as sound as one that was mined. The item id
 number of transactions is known for certain or not at all.
 """
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,9 @@ def _check_numbers(data: dict[str, Any], place: Place) -> None:
             is_whole = (column >= 0) & (column < 2.0**53) & (column == np.floor(column))
             require(is_whole, place, f"{name} should be a whole number from 0 up")
             data[name] = column.astype(np.int64)
-        elif name in ("support", "count"):
+        elif name == "support":
+            require((column >= 0) & (column <= 1 + 1e-9), place, "support should be a number from 0 to 1")
+        elif name == "count":
             require(np.isfinite(column) & (column >= 0), place, f"{name} should be a number from 0 up")
 
 
@@ -182,7 +185,7 @@ def _settle_transactions(data: dict[str, Any], given: int | None) -> int | None:
     if not supports.any():
         return None
     top = supports.argmax()
-    transactions = round(float(counts[top]) / float(supports[top]))
+    transactions = round(min(float(counts[top]) / float(supports[top]), sys.maxsize))
     if not (transactions and np.allclose(counts / transactions, supports, rtol=1e-11, atol=1e-300)):
         raise InputError(
             "its numbers were rounded, and no longer say how many transactions were mined; give transactions="

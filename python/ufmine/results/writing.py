@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from ufmine.buffers import number_array, text_array
 from ufmine.errors import InputError
-from ufmine.io.guarding import spell_json
 from ufmine.io.joining import as_bytes, glued, joined, plain_numbers, typed_numbers
+from ufmine.io.json_text import spell_json
 from ufmine.results import formats
 from ufmine.results.columns import Column, ItemLists, NumberLists, to_arrow
 from ufmine.results.formats import Format
