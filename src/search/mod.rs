@@ -1,10 +1,13 @@
 //! The default engine: a depth-first search that changes its data layout as it descends.
 //!
-//! `root` picks the rows and items, `walk` searches over the `table`s (`sparse` or `dense`), `found` keeps
-//! what it finds in short form, and `spell` (with `speller`) turns that into sorted itemsets. `top_k` finds a threshold.
+//! `root` picks the rows and items, `walk` searches over the `table`s (`sparse` or `dense`, as
+//! `cost` decides), `found` keeps what it finds in short form, and `spell` (with `speller`) turns that into
+//! sorted itemsets. `top_k` finds a threshold.
 
+mod cost;
 mod dense;
 mod found;
+mod graph;
 mod root;
 mod source;
 mod sparse;
@@ -34,10 +37,12 @@ pub enum Layout {
     /// Whichever a cost estimate favours, table by table.
     #[default]
     Cheapest,
-    /// Lists of entries.
+    /// Lists of entries, read column by column.
     Sparse,
     /// Full columns, or bitsets where all items are certain.
     Dense,
+    /// Lists of entries, of which the last columns are read row by row: so many, and 2,048 at most.
+    SparseWithTail(usize),
 }
 
 /// The default engine, with the choices that it otherwise makes by itself. They change its speed and the

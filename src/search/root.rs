@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::cost::Shape;
 use super::found::Family;
+use super::graph::Candidates;
 use super::source::{ABSENT, Rows, Source};
-use super::table::{Context, Shape, Table};
+use super::table::{Context, Table};
 use super::walk::{Extension, Search, Walker};
 use crate::constraints::Constraints;
 use crate::{Control, Database, ItemId, ItemStats, Result, Threshold};
@@ -94,18 +96,20 @@ impl<'a> Root<'a> {
         let mut walker = Walker::new(search);
         let base = walker.found.chain(constraints.include.iter().copied());
         let perfect = walker.found.chain(perfect.iter().map(|&(item, _)| item));
-        walker.expand(Family { base, perfect, count: self.count }, &mut extensions, None, |_| {
-            context.control.begin("Counting pairs", 0);
-            let mut column_of = vec![ABSENT; self.stats.len()];
-            (0..).zip(&others).for_each(|(column, (item, _))| column_of[item.index()] = column);
-            let entries = others.iter().map(|(_, stats)| stats.rows as usize).sum();
-            Table::build(
-                source,
-                &column_of,
-                Shape { rows: source.len(), columns: others.len(), entries },
-                context,
-            )
-        })?;
+        walker.expand(
+            Family { base, perfect, count: self.count },
+            &mut extensions,
+            Candidates::All,
+            |_| {
+                context.control.begin("Counting pairs", 0);
+                let mut column_of = vec![ABSENT; self.stats.len()];
+                (0..).zip(&others).for_each(|(column, (item, _))| column_of[item.index()] = column);
+                let entries = others.iter().map(|(_, stats)| stats.rows as usize).sum();
+                let mass = self.rows.is_none().then(|| others.iter().map(|(_, stats)| stats.count).sum());
+                let shape = Shape { rows: source.len(), columns: others.len(), entries, mass };
+                Table::build(source, &column_of, shape, context)
+            },
+        )?;
         walker.finish()
     }
 }

@@ -3,16 +3,21 @@
 use std::ops::Range;
 
 use crate::Database;
+use crate::database::probabilities_at;
 
 /// In a map to columns: the item has none.
 pub const ABSENT: u32 = u32::MAX;
+
+/// From this length on, the end of a row's loop costs little beside its entries.
+const LONG_ROW: usize = 20;
 
 /// Borrowed rows whose items come in any order.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub offsets: &'a [usize],
     pub items: &'a [u32],
-    pub probabilities: &'a [f64],
+    /// As a database stores them.
+    probabilities: &'a [f64],
     /// The prefix's probability in each row; none if it is 1 in all.
     pub weights: Option<&'a [f64]>,
 }
@@ -22,7 +27,7 @@ impl<'a> Source<'a> {
         Self {
             offsets: database.items().offsets(),
             items: bytemuck::cast_slice(database.items().values()),
-            probabilities: database.probabilities(),
+            probabilities: database.stored_probabilities(),
             weights: None,
         }
     }
@@ -42,9 +47,33 @@ impl<'a> Source<'a> {
     }
 
     #[inline]
+    pub fn probabilities(&self, row: usize) -> &'a [f64] {
+        probabilities_at(self.probabilities, self.span(row))
+    }
+
+    #[inline]
     pub fn entries(&self, row: usize) -> impl Iterator<Item = (u32, f64)> + 'a {
-        let span = self.span(row);
-        self.items[span.clone()].iter().copied().zip(self.probabilities[span].iter().copied())
+        self.items[self.span(row)].iter().copied().zip(self.probabilities(row).iter().copied())
+    }
+
+    /// Visits each entry of some rows, with the place of its row among them.
+    #[inline(always)]
+    pub fn for_each_entry(&self, rows: Range<usize>, mut visit: impl FnMut(usize, u32, f64)) {
+        let entries = self.offsets[rows.start]..self.offsets[rows.end];
+        if entries.len() > LONG_ROW * rows.len() {
+            for (place, row) in rows.enumerate() {
+                self.entries(row).for_each(|(item, probability)| visit(place, item, probability));
+            }
+            return;
+        }
+        // One flat loop, in which there is no end of a row to mispredict.
+        let mut steps = vec![0_u32; entries.len() + 1];
+        self.offsets[rows.start + 1..=rows.end].iter().for_each(|end| steps[end - entries.start] += 1);
+        let mut place = 0;
+        for ((at, &item), step) in entries.clone().zip(&self.items[entries]).zip(steps) {
+            place += step as usize;
+            visit(place, item, self.probabilities.get(at).copied().unwrap_or(1.0));
+        }
     }
 }
 
@@ -63,17 +92,18 @@ impl Default for Rows {
 }
 
 impl Rows {
-    pub fn clear(&mut self) {
-        self.offsets.truncate(1);
-        self.items.clear();
-        self.probabilities.clear();
-        self.weights.clear();
+    /// Cuts the arrays to these sizes, or pads them for the caller to fill.
+    pub fn resize(&mut self, rows: usize, entries: usize) {
+        self.offsets.resize(rows + 1, 0);
+        self.items.resize(entries, 0);
+        self.probabilities.resize(entries, 0.0);
+        self.weights.resize(rows, 0.0);
     }
 
     /// Appends a row of `source` under a new weight.
     pub fn copy_row(&mut self, source: Source<'_>, row: usize, weight: f64) {
         self.items.extend_from_slice(&source.items[source.span(row)]);
-        self.probabilities.extend_from_slice(&source.probabilities[source.span(row)]);
+        self.probabilities.extend_from_slice(source.probabilities(row));
         self.offsets.push(self.items.len());
         self.weights.push(weight);
     }

@@ -10,14 +10,18 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
+use super::Engine;
+use super::cost::Shape;
 use super::dense::Dense;
+use super::graph::Candidates;
 use super::source::Source;
-use super::sparse::{self, Index, Sparse};
-use super::{Engine, Layout};
+use super::sparse::{Index, Scratch, Sparse};
 use crate::{Control, Lists, Result, Threshold};
 
 /// Work of fewer cycles than this is not worth handing to another thread.
 pub const PARALLEL_WORK: usize = 50_000;
+/// The sums that a thread holds at a time, unless one task needs more.
+pub const SUMS_PER_THREAD: usize = 1 << 20;
 
 /// A column, with the count of some itemset once the column has joined it.
 #[derive(Debug, Clone, Copy)]
@@ -28,6 +32,16 @@ pub struct Partner {
 
 /// For each column, the later columns with which it is frequent.
 pub type Pairs = Lists<Partner>;
+
+/// What the search knows of a table before it is read.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    pub prefix_count: f64,
+    /// The count of each column, rising.
+    pub counts: &'a [f64],
+    /// No other pair is frequent.
+    pub candidates: Candidates<'a>,
+}
 
 /// What all tables of one search share.
 #[derive(Clone, Copy)]
@@ -61,6 +75,39 @@ impl Context<'_> {
         } else {
             (0..len).map(checked).collect()
         }
+    }
+
+    /// Has each of some `tasks` add into `len` sums of its own, and adds those up in order.
+    pub fn sum(
+        &self,
+        len: usize,
+        tasks: usize,
+        work: usize,
+        add: impl Fn(usize, &mut [f64]) -> Result<()> + Sync,
+    ) -> Result<Vec<f64>> {
+        let sums_of = |task| {
+            let mut sums = vec![0.0; len];
+            add(task, &mut sums).map(|()| sums)
+        };
+        if tasks == 1 {
+            return sums_of(0);
+        }
+        // A few tasks at a time, so that their sums do not pile up with the number of rows.
+        let at_once = rayon::current_num_threads() * (SUMS_PER_THREAD / len.max(1)).clamp(1, 16);
+        let mut total = vec![0.0; len];
+        for first in (0..tasks).step_by(at_once) {
+            for sums in self.map(at_once.min(tasks - first), work, |task| sums_of(first + task))? {
+                total.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+            }
+        }
+        Ok(total)
+    }
+
+    /// The frequent ones of a column's sums with the columns after it.
+    #[inline]
+    pub fn frequent_after(&self, column: usize, sums: &[f64]) -> impl Iterator<Item = Partner> {
+        let later = (column as u32 + 1..).zip(sums).map(|(column, &count)| Partner { column, count });
+        later.filter(|partner| self.threshold.is_met_by(partner.count))
     }
 
     /// Joins the pairs of `bands` of columns, and stops before they fill the memory.
@@ -106,46 +153,27 @@ macro_rules! in_any_layout {
     };
 }
 
-/// The size of a table that is yet to be built.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub rows: usize,
-    pub columns: usize,
-    pub entries: usize,
-}
-
-impl Shape {
-    /// Whether dense columns beat sparse rows, by the cycles that building and pairing take in each.
-    fn is_better_dense(self, certain: bool) -> bool {
-        let (rows, columns, entries) = (self.rows as f64, self.columns as f64, self.entries as f64);
-        let cells = columns * if certain { rows / 64.0 } else { rows };
-        let dense = cells * (1.0 + columns / 12.0) + 3.0 * columns * columns;
-        let sparse = entries * (30.0 + 0.75 * entries / rows) + 1000.0;
-        let fits = 8.0 * cells <= 30.0 * entries + 16e6;
-        fits && dense <= sparse
-    }
-}
-
 impl Table {
     /// Builds a table from the items to which `column_of` gives a column.
     pub fn build(source: Source<'_>, column_of: &[u32], shape: Shape, context: &Context<'_>) -> Result<Self> {
-        let dense = match context.engine.layout {
-            Layout::Cheapest => shape.is_better_dense(context.certain),
-            forced => forced == Layout::Dense,
-        };
-        Ok(match (dense, context.certain) {
+        Ok(match (shape.is_better_dense(context), context.certain) {
             (false, _) if shape.columns > u16::VALUES => {
-                Self::WideSparse(Sparse::build(source, column_of, shape.columns, context)?)
+                Self::WideSparse(Sparse::build(source, column_of, shape, context)?)
             }
-            (false, _) => Self::Sparse(Sparse::build(source, column_of, shape.columns, context)?),
+            (false, _) => Self::Sparse(Sparse::build(source, column_of, shape, context)?),
             (true, false) => Self::Dense(Dense::build(source, column_of, shape.columns, context)?),
             (true, true) => Self::Bits(Dense::build(source, column_of, shape.columns, context)?),
         })
     }
 
-    /// The frequent pairs. Pairs other than the `candidates`, if given, are known not to be.
-    pub fn pairs(&self, candidates: Option<&[(u32, u32)]>, context: &Context<'_>) -> Result<Pairs> {
-        in_any_layout!(self, table => table.pairs(candidates, context))
+    /// The frequent pairs.
+    pub fn pairs(&mut self, known: Known<'_>, context: &Context<'_>) -> Result<Pairs> {
+        in_any_layout!(self, table => table.pairs(known, context))
+    }
+
+    /// Gets ready to be projected on the columns that have some of these `pairs` among their partners.
+    pub fn expect_projections(&mut self, pairs: &Pairs, context: &Context<'_>) -> Result<()> {
+        in_any_layout!(self, table => table.expect_projections(pairs, context))
     }
 
     /// The table of these later `columns`, in this order, once `pivot` has joined the prefix.
@@ -153,18 +181,20 @@ impl Table {
         &self,
         pivot: u32,
         columns: &[u32],
-        scratch: &mut sparse::Scratch,
+        scratch: &mut Scratch,
         context: &Context<'_>,
     ) -> Result<Self> {
-        let source = match self {
-            Self::Sparse(table) => table.project(pivot, columns, scratch, context)?,
-            Self::WideSparse(table) => table.project(pivot, columns, scratch, context)?,
-            Self::Dense(table) => return table.project(pivot, columns, context).map(Self::Dense),
-            Self::Bits(table) => return table.project(pivot, columns, context).map(Self::Bits),
+        let build = |source: Source<'_>, column_of: &[u32]| {
+            let shape =
+                Shape { rows: source.len(), columns: columns.len(), entries: source.items.len(), mass: None };
+            Self::build(source, column_of, shape, context)
         };
-        let shape = Shape { rows: source.len(), columns: columns.len(), entries: source.items.len() };
-        let unchanged: Vec<u32> = (0..columns.len() as u32).collect();
-        Self::build(source, &unchanged, shape, context)
+        match self {
+            Self::Sparse(table) => table.project(pivot, columns, scratch, context, build),
+            Self::WideSparse(table) => table.project(pivot, columns, scratch, context, build),
+            Self::Dense(table) => Ok(Self::Dense(table.project(pivot, columns, context))),
+            Self::Bits(table) => Ok(Self::Bits(table.project(pivot, columns, context))),
+        }
     }
 
     /// Whether `other` is certain in every row that holds `column`.

@@ -3,16 +3,19 @@
 //! A node gets its frequent extensions from its parent's pair sums, and so already knows all its children.
 //! It needs a table of its own only for the extensions that are frequent with one another in the parent.
 
+use std::mem::{replace, take};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::ADVICE;
 use super::found::{Family, Found, Members};
+use super::graph::{Candidates, Graph};
 use super::source::ABSENT;
-use super::table::{Context, PARALLEL_WORK, Pairs, Partner, Table};
+use super::sparse::Scratch;
+use super::table::{Context, Known, PARALLEL_WORK, Pairs, Partner, Table};
 use super::top_k::Leaders;
-use super::{ADVICE, sparse};
 use crate::constraints::Constraints;
 use crate::{ItemId, Keep, Result};
 
@@ -49,6 +52,8 @@ struct Node {
     /// The item of each column.
     items: Vec<ItemId>,
     pairs: Pairs,
+    /// Unless the search ends before it would be needed.
+    graph: Option<Graph>,
 }
 
 /// One task of the search.
@@ -60,16 +65,13 @@ pub struct Walker<'a> {
     held: usize,
     /// Counts, each with its number of itemsets, that the leaders have yet to see.
     contenders: Vec<(f64, usize)>,
-    /// The place of each of the parent's columns among a node's extensions. Between uses, all are absent.
-    places: Vec<u32>,
-    pairs: Vec<(u32, u32)>,
-    scratch: sparse::Scratch,
+    scratch: Scratch,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(search: &'a Search<'a>) -> Self {
-        let (found, contenders, places, pairs, scratch) = Default::default();
-        Self { search, found, untallied: 0, held: 0, contenders, places, pairs, scratch }
+        let (found, contenders, scratch) = Default::default();
+        Self { search, found, untallied: 0, held: 0, contenders, scratch }
     }
 
     /// Hands in what this task found.
@@ -85,8 +87,8 @@ impl<'a> Walker<'a> {
         &mut self,
         family: Family,
         extensions: &mut Vec<Extension>,
-        candidates: Option<&[(u32, u32)]>,
-        table: impl FnOnce(&mut sparse::Scratch) -> Result<Table>,
+        candidates: Candidates<'_>,
+        table: impl FnOnce(&mut Scratch) -> Result<Table>,
     ) -> Result<()> {
         let Search { context, constraints, keep, .. } = self.search;
         let (reach, lengths) = (family.longest() + extensions.len(), &constraints.lengths);
@@ -99,15 +101,17 @@ impl<'a> Walker<'a> {
         if family.base.len() >= *lengths.end() {
             return Ok(());
         }
-        let items: Vec<ItemId> = extensions.iter().filter(|e| e.column != ABSENT).map(|e| e.item).collect();
+        let (items, counts): (Vec<ItemId>, Vec<f64>) =
+            extensions.iter().filter(|e| e.column != ABSENT).map(|e| (e.item, e.count)).unzip();
         if items.len() < 2 || family.base.len() + 2 > *lengths.end() {
             return extensions.iter().try_for_each(|extension| self.visit(family, extension, None));
         }
 
-        let table = table(&mut self.scratch)?;
+        let mut table = table(&mut self.scratch)?;
         let may_all_join = *keep == Keep::Maximal
             && reach <= *lengths.end()
-            && candidates.is_none_or(|pairs| 2 * pairs.len() == extensions.len() * (extensions.len() - 1))
+            && items.len() == extensions.len()
+            && candidates.are_all_pairs_of(items.len())
             && constraints.are_compatible(&items);
         if may_all_join
             && let count = table.count_of_all()
@@ -116,14 +120,19 @@ impl<'a> Walker<'a> {
             let base = items.iter().fold(family.base, |chain, &item| self.found.extend(chain, item));
             return self.record(Family { base, count, ..family });
         }
-        let pairs = table.pairs(candidates, context)?;
-        let node = Node { table, items, pairs };
+        let pairs =
+            table.pairs(Known { prefix_count: family.count, counts: &counts, candidates }, context)?;
+        let goes_deeper = family.base.len() + 3 <= *lengths.end() && pairs.values().len() >= 3;
+        if goes_deeper {
+            table.expect_projections(&pairs, context)?;
+        }
+        let node = Node { table, items, graph: goes_deeper.then(|| Graph::new(&pairs)), pairs };
         if *keep != Keep::All && reach <= *lengths.end() {
-            self.drop_twins(&node, extensions);
+            self.drop_twins(&node, &counts, extensions);
         }
         self.held += node.pairs.values().len();
         context.control.admit_interim(self.held, "itemsets", ADVICE)?;
-        self.visit_all(family, extensions, &node, candidates.is_none())?;
+        self.visit_all(family, extensions, &node, matches!(candidates, Candidates::All))?;
         self.held -= node.pairs.values().len();
         Ok(())
     }
@@ -198,10 +207,10 @@ impl<'a> Walker<'a> {
         // The rarest go first: their tables are the smallest, and they have the most perfect extensions.
         extensions.sort_unstable_by(|a, b| a.count.total_cmp(&b.count).then(a.column.cmp(&b.column)));
 
-        let needs_table = family.base.len() + 2 <= *constraints.lengths.end();
-        let mut candidates = if needs_table { self.pairs_among(&extensions, parent) } else { Vec::new() };
-        let columns = assign_columns(&mut extensions, &mut candidates);
-        self.expand(family, &mut extensions, Some(&candidates), |scratch| {
+        let columns = assign_columns(&mut extensions, parent.graph.as_ref());
+        let candidates =
+            parent.graph.as_ref().map_or(Candidates::All, |graph| Candidates::Among(graph, &columns));
+        self.expand(family, &mut extensions, candidates, |scratch| {
             parent.table.project(pivot, &columns, scratch, context)
         })
     }
@@ -214,31 +223,8 @@ impl<'a> Walker<'a> {
             && (self.search.context.certain || node.table.implies(pivot, column))
     }
 
-    /// The pairs of extensions, by their places, that are frequent in the parent.
-    fn pairs_among(&mut self, extensions: &[Extension], parent: &Node) -> Vec<(u32, u32)> {
-        if extensions.len() < 2 {
-            return Vec::new();
-        }
-        let places = &mut self.places;
-        places.resize(places.len().max(parent.items.len()), ABSENT);
-        (0..).zip(extensions).for_each(|(place, extension)| places[extension.column as usize] = place);
-        let mut len = 0;
-        for (place, extension) in (0..).zip(extensions) {
-            let partners = &parent.pairs[extension.column as usize];
-            self.pairs.resize(self.pairs.len().max(len + partners.len()), (0, 0));
-            for partner in partners {
-                let other = places[partner.column as usize];
-                self.pairs[len] = (place, other);
-                len += usize::from(other != ABSENT);
-            }
-        }
-        extensions.iter().for_each(|extension| places[extension.column as usize] = ABSENT);
-        self.pairs[..len].to_vec()
-    }
-
     /// Drops each extension that has an earlier one as a perfect extension: nothing below it is closed.
-    fn drop_twins(&self, node: &Node, extensions: &mut Vec<Extension>) {
-        let counts: Vec<f64> = extensions.iter().filter(|e| e.column != ABSENT).map(|e| e.count).collect();
+    fn drop_twins(&self, node: &Node, counts: &[f64], extensions: &mut Vec<Extension>) {
         let mut is_twin = vec![false; counts.len()];
         for (earlier, partners) in (0..).zip(node.pairs.iter()) {
             for &Partner { column, count } in partners {
@@ -269,7 +255,7 @@ impl<'a> Walker<'a> {
     fn report(&mut self) -> Result<()> {
         let Search { context: Context { control, .. }, constraints, members, tally, leaders, .. } =
             self.search;
-        let new = std::mem::take(&mut self.untallied);
+        let new = take(&mut self.untallied);
         let before = tally.fetch_update(Relaxed, Relaxed, |total| Some(total.saturating_add(new)));
         let total = before.unwrap_or(usize::MAX).saturating_add(new);
         if let Some(leaders) = leaders {
@@ -290,25 +276,18 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// Gives a column of the new table to each extension that is in a candidate pair, and renumbers the pairs
-/// to match. Returns those extensions' columns in the parent.
-fn assign_columns(extensions: &mut [Extension], candidates: &mut [(u32, u32)]) -> Vec<u32> {
-    if candidates.is_empty() {
-        extensions.iter_mut().for_each(|extension| extension.column = ABSENT);
-        return Vec::new();
+/// Gives a column of the new table to each extension that is frequent with another in the parent's `graph`.
+/// Returns those extensions' columns in the parent.
+fn assign_columns(extensions: &mut [Extension], graph: Option<&Graph>) -> Vec<u32> {
+    let graph = graph.filter(|_| extensions.len() >= 2);
+    let is_joined = graph.map(|graph| graph.joins_any(extensions));
+    let mut columns = Vec::new();
+    for extension in extensions {
+        let column = replace(&mut extension.column, ABSENT);
+        if is_joined.as_ref().is_some_and(|is_joined| is_joined(column)) {
+            extension.column = columns.len() as u32;
+            columns.push(column);
+        }
     }
-    let mut columns = vec![ABSENT; extensions.len()];
-    for place in candidates.iter().flat_map(|&(a, b)| [a as usize, b as usize]) {
-        columns[place] = extensions[place].column;
-    }
-    let mut width = 0;
-    for (extension, &column) in extensions.iter_mut().zip(&columns) {
-        extension.column = if column == ABSENT { ABSENT } else { width };
-        width += u32::from(column != ABSENT);
-    }
-    for (a, b) in candidates {
-        (*a, *b) = (extensions[*a as usize].column, extensions[*b as usize].column);
-    }
-    columns.retain(|&column| column != ABSENT);
     columns
 }

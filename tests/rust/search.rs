@@ -25,12 +25,15 @@ fn levels() -> Vec<Level> {
     levels
 }
 
-fn layouts() -> [Engine; 3] {
-    [Layout::Cheapest, Layout::Sparse, Layout::Dense].map(|layout| Engine { layout, ..Engine::default() })
+fn layouts() -> [Engine; 5] {
+    let [short_tail, all_tail] = [4, usize::MAX].map(Layout::SparseWithTail);
+    [Layout::Cheapest, Layout::Sparse, short_tail, all_tail, Layout::Dense]
+        .map(|layout| Engine { layout, ..Engine::default() })
 }
 
 fn engines() -> Vec<Engine> {
-    levels().into_iter().map(|simd| Engine { simd, layout: Layout::Dense }).chain(layouts()).collect()
+    let on_level = |simd| [Layout::Dense, Layout::SparseWithTail(6)].map(|layout| Engine { simd, layout });
+    levels().into_iter().flat_map(on_level).chain(layouts()).collect()
 }
 
 fn at_count(min_count: f64) -> Query {
@@ -179,23 +182,24 @@ fn grow(matrix: &Matrix, prefix: Vec<ItemId>, rows: &[(usize, f64)], min_count: 
     }
 }
 
+fn searched(matrix: &Matrix, min_count: f64) -> Counts {
+    let (rows, mut found): (Vec<_>, _) = ((0..matrix.len()).map(|row| (row, 1.0)).collect(), Counts::new());
+    grow(matrix, Vec::new(), &rows, min_count, &mut found);
+    found
+}
+
 #[test]
 fn many_blocks_bands_and_threads_give_the_same_bits() {
     let cases = [
         (skewed(70_000, 12, 0.9, 0.2, false), 1500.0),
         (skewed(70_000, 14, 0.9, 0.4, true), 300.0),
+        // Most pairs of its dense tables are given up early, and some are barely frequent.
+        (skewed(9_000, 16, 0.45, 0.02, false), 150.0),
         (skewed(3_000, 150, 0.7, 0.1, false), 25.0),
         (skewed(300, 1_500, 0.5, 0.2, true), 3.0),
     ];
     for (matrix, min_count) in cases {
-        let (database, mut expected) = (database(&matrix), Counts::new());
-        grow(
-            &matrix,
-            Vec::new(),
-            &(0..matrix.len()).map(|row| (row, 1.0)).collect::<Vec<_>>(),
-            min_count,
-            &mut expected,
-        );
+        let (database, expected) = (database(&matrix), searched(&matrix, min_count));
         let top = Query { top_k: Some(expected.len()), ..Query::default() };
         for (engine, query) in layouts()
             .map(|engine| (engine, at_count(min_count)))
@@ -209,6 +213,59 @@ fn many_blocks_bands_and_threads_give_the_same_bits() {
             assert!(one == two && one == five);
         }
     }
+}
+
+#[test]
+fn a_pair_that_comes_last_and_ties_is_not_given_up() {
+    // Items 1 to 3 occur with item 0 throughout, but with one another only in the last rows.
+    let row = |at: usize| match at {
+        ..7_960 => (0..4).map(|item| f64::from(item == 0 || at % 199 == item) * 0.9).collect(),
+        _ => vec![0.9; 4],
+    };
+    let mut matrix: Matrix = (0..8_000).map(row).collect();
+    // Now item 0 is the rarest, and so the prefix of the others.
+    matrix.extend((0..24_000).map(|at| (0..4).map(|item| f64::from(at % 3 + 1 == item)).collect()));
+    let counts = all_counts(&matrix);
+    let min_count = counts[&[0, 1, 2].map(ItemId).to_vec()];
+    let engine = Engine { layout: Layout::Dense, ..Engine::default() };
+    let found = engine.mine(&database(&matrix), &at_count(min_count), &Control::default()).unwrap();
+    assert_same(&found, &frequent(&counts, min_count));
+}
+
+#[test]
+fn rows_of_every_length_are_sorted_and_projected() {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut row = |length: usize| {
+        let mut cells: Vec<f64> =
+            (0..90).map(|at| if at < length { 0.3 * random.f64() } else { 0.0 }).collect();
+        random.shuffle(&mut cells);
+        cells
+    };
+    let matrix: Matrix = (0..=90).map(&mut row).collect();
+    let expected = searched(&matrix, 0.115);
+    assert!(expected.keys().any(|items| items.len() == 3));
+    for simd in levels() {
+        let engine = Engine { simd, layout: Layout::SparseWithTail(80) };
+        assert_same(
+            &engine.mine(&database(&matrix), &at_count(0.115), &Control::default()).unwrap(),
+            &expected,
+        );
+    }
+}
+
+#[test]
+fn items_that_share_bits_of_the_pair_graph_are_told_apart() {
+    // Each item is frequent with its neighbours on a ring, and some neighbours with items 4,096 further on.
+    let rows = (0..10_000).flat_map(|item| [[item, item + 1, item + 2], [item, item + 1, item + 4098]]);
+    let rows: Vec<_> = rows.map(|row| row.map(|item| ItemId(item % 10_000))).collect();
+    let mut expected = Counts::new();
+    for (row, subset) in rows.iter().flat_map(|row| (1..8).map(move |subset| (row, subset))) {
+        let mut items: Vec<_> = (0..3).filter(|at| subset >> at & 1 == 1).map(|at| row[at]).collect();
+        items.sort();
+        *expected.entry(items).or_default() += 0.5_f64.powi(u32::count_ones(subset) as i32);
+    }
+    let stored = Database::from_rows(rows.iter().map(|row| row.map(|item| (item, 0.5)))).unwrap();
+    assert_same(&mine(&stored, &at_count(0.125)).unwrap(), &expected);
 }
 
 #[test]

@@ -34,6 +34,16 @@ pub trait Cell: Pod + PartialEq + Send + Sync {
     fn lanes_total<S: Simd>(sums: Self::Lanes<S>) -> f64;
 }
 
+/// The number of rows that are not 0.
+#[inline(always)]
+pub fn present<C: Cell>(cells: &[C]) -> usize {
+    let mut rows = 0;
+    for cell in cells {
+        rows += cell.present();
+    }
+    rows
+}
+
 impl Cell for f64 {
     const ROWS: usize = 1;
     type Lanes<S: Simd> = S::f64s;

@@ -8,21 +8,20 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::{Cell, Dense, Stripe};
+use super::{Cell, Part, Stripe};
 use crate::Result;
-use crate::search::table::{Context, Pairs, Partner};
+use crate::search::graph::Candidates;
+use crate::search::table::{Context, Pairs};
 
 /// The side of a full tile.
 const SIDE: usize = 4;
 /// The left columns whose sums are held at a time, so that memory does not grow with the width squared.
-const BAND: usize = 64;
+pub const BAND: usize = 64;
 /// The stripes that one task sums. The tasks' sums are then added in order.
 const STRIPES_PER_TASK: usize = 16;
-/// Past this width a matrix of candidates would be too large to be worth having.
-const MOST_CANDIDATE_COLUMNS: usize = 4096;
 
 /// Adjacent left columns, to be paired with a few right ones.
-struct Tile {
+pub struct Tile {
     first_left: u32,
     /// 1 or `SIDE`.
     lefts: u8,
@@ -30,53 +29,51 @@ struct Tile {
     right: [u32; SIDE],
 }
 
-impl<C: Cell> Dense<C> {
-    pub fn pairs(&self, candidates: Option<&[(u32, u32)]>, context: &Context<'_>) -> Result<Pairs> {
+impl<C: Cell> Part<'_, C> {
+    pub fn pairs(self, candidates: Candidates<'_>, context: &Context<'_>) -> Result<Pairs> {
         let width = self.columns.len();
-        let matrix = candidates.filter(|_| width <= MOST_CANDIDATE_COLUMNS).map(|candidates| {
-            let mut matrix = vec![false; width * width];
-            candidates
-                .iter()
-                .for_each(|&(a, b)| matrix[a.min(b) as usize * width + a.max(b) as usize] = true);
-            matrix
-        });
-        let is_wanted =
-            |left: usize, right: usize| matrix.as_ref().map_or(left < right, |all| all[left * width + right]);
+        let is_wanted = |left: usize, right: usize| (left < right) & candidates.contain(left, right);
         let work = width * width * self.weights.len() / 16;
         context.pairs_by_band(width.div_ceil(BAND), work, |band| {
             let lefts = band * BAND..width.min((band + 1) * BAND);
             let sums = self.sum_tiles(&plan(lefts.clone(), width, is_wanted), lefts.clone(), context)?;
-            let mut pairs = Pairs::default();
-            for (left, sums) in lefts.zip(sums.chunks_exact(width)) {
-                let later = (0..).zip(sums).skip(left + 1).map(|(column, &count)| Partner { column, count });
-                pairs.push(later.filter(|partner| context.threshold.is_met_by(partner.count)));
-            }
-            Ok(pairs)
+            Ok(lefts
+                .zip(sums.chunks_exact(width))
+                .map(|(left, sums)| context.frequent_after(left, &sums[left + 1..]))
+                .collect())
         })
     }
 
     /// A row of sums for each left column, with 0 where no tile lies.
-    fn sum_tiles(&self, tiles: &[Tile], lefts: Range<usize>, context: &Context<'_>) -> Result<Vec<f64>> {
-        let sum_task = |task: usize| {
-            let mut sums = vec![0.0; lefts.len() * self.columns.len()];
-            let stripes = task * STRIPES_PER_TASK..self.stripes.len().min((task + 1) * STRIPES_PER_TASK);
-            for (stripe, weights) in self.weighted_stripes(stripes) {
-                context.control.check()?;
-                dispatch!(context.simd(), simd => self.sum_stripe(simd, stripe, weights, tiles, lefts.start, &mut sums));
-            }
-            Ok(sums)
-        };
-        let tasks = self.stripes.len().div_ceil(STRIPES_PER_TASK);
-        let mut sums = sum_task(0)?;
-        // A few tasks at a time, so that their sums do not pile up with the number of rows.
-        let at_once = 8 * rayon::current_num_threads();
-        for first in (1..tasks).step_by(at_once) {
-            let work = tiles.len() * self.weights.len() / 64;
-            for part in context.map(at_once.min(tasks - first), work, |task| sum_task(first + task))? {
-                sums.iter_mut().zip(part).for_each(|(sum, more)| *sum += more);
-            }
+    pub fn sum_tiles(self, tiles: &[Tile], lefts: Range<usize>, context: &Context<'_>) -> Result<Vec<f64>> {
+        let (tasks, work) =
+            (self.stripes.len().div_ceil(STRIPES_PER_TASK), tiles.len() * self.weights.len() / 64);
+        context.sum(lefts.len() * self.columns.len(), tasks, work, |task, sums| {
+            self.run(task, STRIPES_PER_TASK).weighted_stripes().try_for_each(|(stripe, weights)| {
+                dispatch!(context.simd(), simd => self.sum_stripe(simd, stripe, weights, tiles, lefts.start, sums));
+                context.control.check()
+            })
+        })
+    }
+
+    /// The count of each column.
+    pub fn counts(self, context: &Context<'_>) -> Vec<f64> {
+        let mut counts = vec![0.0; self.columns.len()];
+        for (stripe, weights) in self.weighted_stripes() {
+            dispatch!(context.simd(), simd => self.count_stripe(simd, stripe, weights, &mut counts));
         }
-        Ok(sums)
+        counts
+    }
+
+    #[inline(always)]
+    fn count_stripe<S: Simd>(self, simd: S, stripe: &Stripe, weights: &[C], counts: &mut [f64]) {
+        for (count, &column) in counts.iter_mut().zip(self.columns) {
+            let (cells, mut running) = (stripe.column::<C>(column), C::Lanes::<S>::splat(simd, C::zeroed()));
+            for step in 0..weights.len() / C::Lanes::<S>::LEN {
+                running = C::lanes_add::<S>(running, load(simd, weights, step), load(simd, cells, step));
+            }
+            *count += C::lanes_total::<S>(running);
+        }
     }
 
     #[inline(always)]
@@ -93,7 +90,7 @@ impl<C: Cell> Dense<C> {
         for tile in tiles {
             let sums = &mut sums[(tile.first_left as usize - first_left) * width..];
             let left = &self.columns[tile.first_left as usize..];
-            let product = Product { simd, stripe, weights, columns: &self.columns, tile };
+            let product = Product { simd, stripe, weights, columns: self.columns, tile };
             match (tile.lefts, tile.rights) {
                 (1, 1) => product.add::<1, 1>(left, sums),
                 (1, 2) => product.add::<1, 2>(left, sums),
@@ -111,7 +108,7 @@ impl<C: Cell> Dense<C> {
 }
 
 /// Covers the wanted pairs with tiles: full ones where that takes fewer cycles, and else row by row.
-fn plan(lefts: Range<usize>, width: usize, is_wanted: impl Fn(usize, usize) -> bool) -> Vec<Tile> {
+pub fn plan(lefts: Range<usize>, width: usize, is_wanted: impl Fn(usize, usize) -> bool) -> Vec<Tile> {
     let (mut tiles, mut rights) = (Vec::new(), Vec::new());
     let mut cover = |first_left: usize, lefts: usize, rights: &[u32]| {
         tiles.extend(rights.chunks(SIDE).map(|chunk| Tile {
@@ -141,6 +138,10 @@ fn plan(lefts: Range<usize>, width: usize, is_wanted: impl Fn(usize, usize) -> b
                 cover(left, 1, &rights);
             }
         }
+    }
+    if width > 2 * BAND {
+        // A stripe of all columns would not stay in cache, but one of the band's does.
+        tiles.sort_by_key(|tile| tile.right[0]);
     }
     tiles
 }

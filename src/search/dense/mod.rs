@@ -5,21 +5,24 @@
 
 mod cell;
 mod gram;
+mod part;
+mod rounds;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 pub use cell::Cell;
+use cell::present;
 use fearless_simd::dispatch;
+use part::Part;
 
 use super::source::Source;
-use super::table::Context;
+use super::table::{Context, Known, Pairs};
 use crate::Result;
 
 /// The cells in a cache line, which is also the widest vector.
 const LINE: usize = 8;
-/// The most cells in a stripe's column. An odd number of lines keeps columns in different cache sets.
+/// The cells in a column of each stripe but the last. An odd number of lines keeps columns in different cache sets.
 const STRIPE: usize = 63 * LINE;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -56,8 +59,8 @@ pub struct Dense<C> {
     columns: Vec<u32>,
     /// The weights of each stripe, end to end.
     weights: Vec<C>,
-    /// Where each stripe's weights start.
-    starts: Arc<[usize]>,
+    /// The rows whose weight is not 0, until it has been decided whether to copy them.
+    present: Option<usize>,
 }
 
 impl<C: Cell> Dense<C> {
@@ -69,13 +72,13 @@ impl<C: Cell> Dense<C> {
             let mut stripe = Stripe::zeroed::<C>(rows.len(), width + 1);
             let (height, mut weights) = (stripe.height, vec![C::zeroed(); stripe.height]);
             let cells: &mut [C] = cast_slice_mut(&mut stripe.lines);
-            for (place, row) in rows.enumerate() {
+            for (place, row) in rows.clone().enumerate() {
                 weights[place / C::ROWS].set(place, source.weight(row));
-                for (item, probability) in source.entries(row) {
-                    let column = width.min(column_of[item as usize] as usize);
-                    cells[column * height + place / C::ROWS].set(place, probability);
-                }
             }
+            source.for_each_entry(rows, |place, item, probability| {
+                let column = width.min(column_of[item as usize] as usize);
+                cells[column * height + place / C::ROWS].set(place, probability);
+            });
             Ok((stripe, weights))
         })?;
         Ok(Self::from_stripes(parts, width))
@@ -83,78 +86,54 @@ impl<C: Cell> Dense<C> {
 
     fn from_stripes(parts: Vec<(Stripe, Vec<C>)>, width: usize) -> Self {
         let mut weights = Vec::with_capacity(parts.iter().map(|(stripe, _)| stripe.height).sum());
-        let starts =
-            parts.iter().map(|(_, part)| (weights.len(), weights.extend_from_slice(part)).0).collect();
+        parts.iter().for_each(|(_, part)| weights.extend_from_slice(part));
         let stripes = parts.into_iter().map(|(stripe, _)| stripe).collect();
-        Self { stripes, columns: (0..width as u32).collect(), weights, starts }
+        Self { stripes, columns: (0..width as u32).collect(), weights, present: None }
     }
 
-    pub fn project(&self, pivot: u32, columns: &[u32], context: &Context<'_>) -> Result<Self> {
+    pub fn project(&self, pivot: u32, columns: &[u32], context: &Context<'_>) -> Self {
         let mut weights = Vec::with_capacity(self.weights.len());
-        let present: usize = dispatch!(context.simd(), _ => self.weigh(pivot, &mut weights));
+        let present = dispatch!(context.simd(), _ => self.weigh(self.columns[pivot as usize], &mut weights));
         let columns = columns.iter().map(|&column| self.columns[column as usize]).collect();
-        let shared =
-            Self { stripes: Arc::clone(&self.stripes), columns, weights, starts: Arc::clone(&self.starts) };
-        if shared.is_worth_copying(present) {
-            shared.without_empty_rows(present, context)
-        } else {
-            Ok(shared)
-        }
+        Self { stripes: Arc::clone(&self.stripes), columns, weights, present: Some(present) }
     }
 
     /// Fills `product` with the weights times a column, and returns the number of rows that are left.
     #[inline(always)]
     fn weigh(&self, column: u32, product: &mut Vec<C>) -> usize {
-        let mut present = 0;
-        for (stripe, weights) in self.weighted_stripes(0..self.stripes.len()) {
+        let mut left = 0;
+        for (stripe, weights) in self.whole().weighted_stripes() {
             let start = product.len();
-            product.extend_from_slice(weights);
-            for (weight, &cell) in
-                product[start..].iter_mut().zip(stripe.column(self.columns[column as usize]))
-            {
-                *weight = weight.both(cell);
-                present += weight.present();
-            }
+            product
+                .extend(weights.iter().zip(stripe.column(column)).map(|(weight, &cell)| weight.both(cell)));
+            left += present(&product[start..]);
         }
-        present
+        left
     }
 
-    /// Whether dropping the empty rows costs fewer cycles than it saves, here and in the next projections.
-    fn is_worth_copying(&self, present: usize) -> bool {
-        let saved_cells = self.weights.len().saturating_sub(present / C::ROWS + LINE);
-        let width = self.columns.len();
-        saved_cells * width * (width + 2) / 4 > 2 * present * (width + 2) + 1000
+    pub fn pairs(&mut self, known: Known<'_>, context: &Context<'_>) -> Result<Pairs> {
+        if self.present.is_some() && self.whole().is_worth_rounds(known.counts, known.prefix_count, context) {
+            return self.whole().pairs_in_rounds(known.counts, known.candidates, context);
+        }
+        self.compact(context)?;
+        self.whole().pairs(known.candidates, context)
     }
 
-    fn without_empty_rows(&self, present: usize, context: &Context<'_>) -> Result<Self> {
-        let (width, stripe_rows) = (self.columns.len(), STRIPE * C::ROWS);
-        let mut parts: Vec<(Stripe, Vec<C>)> = Vec::new();
-        let mut copied = 0;
-        for (from, weights) in self.weighted_stripes(0..self.stripes.len()) {
-            context.control.check()?;
-            let selection = C::selection(weights);
-            let mut waiting = &selection[..];
-            while !waiting.is_empty() {
-                let start = copied % stripe_rows;
-                if start == 0 {
-                    let stripe = Stripe::zeroed::<C>(stripe_rows.min(present - copied), width);
-                    let weights = vec![C::zeroed(); stripe.height];
-                    parts.push((stripe, weights));
-                }
-                let (into, into_weights) = &mut parts[copied / stripe_rows];
-                let (rows, later) = waiting.split_at(waiting.len().min(stripe_rows - start));
-                C::gather(rows, weights, into_weights, start);
-                for (place, &column) in self.columns.iter().enumerate() {
-                    C::gather(rows, from.column(column), into.column_mut(place), start);
-                }
-                (waiting, copied) = (later, copied + rows.len());
-            }
+    pub fn expect_projections(&mut self, _: &Pairs, context: &Context<'_>) -> Result<()> {
+        self.compact(context)
+    }
+
+    fn compact(&mut self, context: &Context<'_>) -> Result<()> {
+        if let Some(present) = self.present.take()
+            && let Some(compacted) = self.whole().compacted(present, context)?
+        {
+            *self = compacted;
         }
-        Ok(Self::from_stripes(parts, width))
+        Ok(())
     }
 
     pub fn implies(&self, column: u32, other: u32) -> bool {
-        self.weighted_stripes(0..self.stripes.len()).all(|(stripe, weights)| {
+        self.whole().weighted_stripes().all(|(stripe, weights)| {
             let [cells, others] =
                 [column, other].map(|column| stripe.column::<C>(self.columns[column as usize]));
             weights
@@ -176,7 +155,7 @@ impl<C: Cell> Dense<C> {
             }
             product.into_iter().map(C::total).sum::<f64>()
         };
-        self.weighted_stripes(0..self.stripes.len()).map(count_in).sum()
+        self.whole().weighted_stripes().map(count_in).sum()
     }
 
     pub fn column_work(&self) -> usize {
@@ -184,8 +163,7 @@ impl<C: Cell> Dense<C> {
     }
 
     #[inline(always)]
-    fn weighted_stripes(&self, range: Range<usize>) -> impl Iterator<Item = (&Stripe, &[C])> {
-        let stripes = self.stripes[range.clone()].iter().zip(&self.starts[range]);
-        stripes.map(|(stripe, &start)| (stripe, &self.weights[start..][..stripe.height]))
+    fn whole(&self) -> Part<'_, C> {
+        Part { stripes: &self.stripes, columns: &self.columns, weights: &self.weights }
     }
 }

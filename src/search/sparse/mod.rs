@@ -1,17 +1,30 @@
-//! The sparse layout: blocks of rows that stay in cache, each indexed by column.
+//! The sparse layout: blocks of sorted rows.
 //!
-//! Invariant: every row has at least two entries, in rising order of column.
+//! A column's pairs and its projection lie in what follows it in its rows. Rare columns are read `by_column`,
+//! through an index. The last and most frequent ones, the *tail*, are read `by_row`, all in one pass.
 
-mod build;
-mod pairs;
-mod project;
-mod screen;
+mod block;
+mod by_column;
+mod by_row;
+mod index;
+mod sorter;
 
 use std::ops::Range;
 
-pub use project::Scratch;
+use block::Block;
+pub use by_column::screening_cycles;
+pub use by_row::LONGEST_TAIL;
+use fearless_simd::dispatch;
 
-use crate::prefetch::prefetch;
+use super::cost::Shape;
+use super::source::{ABSENT, Rows, Source};
+use super::table::{Context, Known, Pairs};
+use crate::Result;
+
+/// About 4 MB of rows: a block is read many times over while pairs are summed.
+const BLOCK_ENTRIES: usize = 400_000;
+/// Smaller tables have smaller blocks, down to this, so that threads can share the building.
+const LEAST_BLOCK_ENTRIES: usize = 50_000;
 
 /// The number of a column, or of a row in its block. The narrower it is, the more stays in cache.
 pub trait Index: Copy + Default + Ord + Send + Sync + Into<u32> {
@@ -47,94 +60,135 @@ impl Index for u32 {
 
 pub struct Sparse<I> {
     blocks: Vec<Block<I>>,
-    /// The entries in each column.
-    heights: Vec<usize>,
+    width: usize,
     entries: usize,
     /// The mean, rounded down.
     row_length: usize,
+    /// The entries in each column. Empty if all are in the tail.
+    heights: Vec<usize>,
+    is_screened: bool,
+    /// The first column of the tail.
+    tail: usize,
+    /// For each block, once projections are expected.
+    leads: Vec<by_row::Leads<I>>,
 }
 
-/// An entry's *position* is its index in `columns` and `probabilities`.
-struct Block<I> {
-    row_starts: Vec<u32>,
-    columns: Vec<I>,
-    probabilities: Vec<f64>,
-    /// Empty if all are 1.
-    weights: Vec<f64>,
-    /// The sum of each column's probabilities, times their rows' weights.
-    column_counts: Vec<f64>,
-    /// Where each column lies in `column_rows` and `column_positions`.
-    column_starts: Vec<u32>,
-    column_rows: Vec<I>,
-    column_positions: Vec<u32>,
+/// Buffers that one task reuses from projection to projection.
+#[derive(Default)]
+pub struct Scratch {
+    /// The rows of the last projection. Their items are the columns of the table that it came from.
+    rows: Rows,
+    /// Each such column's place in the projection. Between calls, all are absent.
+    places: Vec<u32>,
+    by_column: by_column::Buffers,
 }
 
 impl<I: Index> Sparse<I> {
-    pub fn implies(&self, column: u32, other: u32) -> bool {
-        self.blocks.iter().all(|block| {
-            block.column_rows[block.column(column)].iter().all(|&row| {
-                let row = row.into();
-                let found = block.columns[block.row(row)].binary_search(&I::new(other));
-                found.is_ok_and(|at| block.probabilities[block.row(row)][at] == 1.0)
-            })
+    pub fn build(source: Source<'_>, column_of: &[u32], shape: Shape, context: &Context<'_>) -> Result<Self> {
+        let (width, is_all_tail) = (shape.columns, shape.is_all_tail(context));
+        let spans = Self::cut(source, width);
+        let blocks = context.map(spans.len(), 10 * source.items.len(), |at| {
+            let block = dispatch!(context.simd(), simd => Block::new(simd, source, spans[at].clone(), column_of, width));
+            if !is_all_tail {
+                block.index();
+            }
+            Ok(block)
+        })?;
+        let mut heights = vec![0; if is_all_tail { 0 } else { width }];
+        for block in &blocks {
+            (0..).zip(&mut heights).for_each(|(column, height)| *height += block.index().span(column).len());
+        }
+        let (entries, rows): (usize, usize) =
+            (blocks.iter().map(Block::entries).sum(), blocks.iter().map(Block::len).sum());
+        let is_screened = !is_all_tail && shape.is_worth_screening(context);
+        let tail = width
+            - if is_all_tail {
+                width
+            } else if is_screened {
+                0
+            } else {
+                shape.tail_width(&heights, context)
+            };
+        Ok(Self {
+            blocks,
+            width,
+            entries,
+            row_length: entries / rows.max(1),
+            heights,
+            is_screened,
+            tail,
+            leads: Vec::new(),
         })
     }
 
-    pub fn count_of_all(&self) -> f64 {
-        let count_in = |block: &Block<I>| {
-            let full = (0..block.len() as u32).filter(|&row| block.row(row).len() == self.width());
-            let chance = |row| block.probabilities[block.row(row)].iter().product::<f64>();
-            full.map(|row| block.weight(row) * chance(row)).sum::<f64>()
+    /// The rows of each block.
+    fn cut(source: Source<'_>, width: usize) -> Vec<Range<usize>> {
+        // A round number of blocks is shared evenly among threads.
+        let blocks = source.items.len().div_ceil(BLOCK_ENTRIES).next_multiple_of(4).max(8);
+        // A block may get an index over all columns, which must not outweigh its entries.
+        let entries = source.items.len().div_ceil(blocks).max(LEAST_BLOCK_ENTRIES).max(4 * width);
+        let (mut spans, mut start) = (Vec::new(), 0);
+        while start < source.len() {
+            let rows = source.offsets[start..source.len()]
+                .partition_point(|&at| at < source.offsets[start] + entries);
+            spans.push(start..start + rows.min(I::VALUES));
+            start += rows.min(I::VALUES);
+        }
+        spans
+    }
+
+    /// Skipping the pairs that are no candidates would cost more than adding them.
+    pub fn pairs(&self, _: Known<'_>, context: &Context<'_>) -> Result<Pairs> {
+        if self.is_screened
+            && let Some(pairs) = self.screened_pairs(context)?
+        {
+            return Ok(pairs);
+        }
+        let mut pairs = self.pairs_by_column(context)?;
+        self.add_tail_pairs(&mut pairs, context)?;
+        Ok(pairs)
+    }
+
+    /// Gives `build` the rows that hold `pivot`, and the map from their items to the places of `columns`.
+    pub fn project<T>(
+        &self,
+        pivot: u32,
+        columns: &[u32],
+        scratch: &mut Scratch,
+        context: &Context<'_>,
+        build: impl FnOnce(Source<'_>, &[u32]) -> Result<T>,
+    ) -> Result<T> {
+        scratch.rows.resize(0, 0);
+        let places = grown(&mut scratch.places, self.width, ABSENT);
+        (0..).zip(columns).for_each(|(place, &column)| places[column as usize] = place);
+        let projected = if (pivot as usize) < self.tail {
+            self.project_by_column(pivot, columns, scratch, context)
+        } else {
+            self.follow_leads(pivot, &mut scratch.rows, context)
         };
-        self.blocks.iter().map(count_in).sum()
+        let built = projected.and_then(|()| build(scratch.rows.source(), &scratch.places));
+        columns.iter().for_each(|&column| scratch.places[column as usize] = ABSENT);
+        built
+    }
+
+    pub fn implies(&self, column: u32, other: u32) -> bool {
+        self.blocks.iter().all(|block| block.implies(column, other))
+    }
+
+    pub fn count_of_all(&self) -> f64 {
+        self.blocks.iter().map(Block::count_of_all).sum()
     }
 
     pub fn column_work(&self) -> usize {
-        20 * self.entries / self.width()
-    }
-
-    fn width(&self) -> usize {
-        self.heights.len()
+        20 * self.entries / self.width
     }
 }
 
-impl<I: Index> Block<I> {
-    fn len(&self) -> usize {
-        self.row_starts.len() - 1
+/// A buffer of at least this length.
+#[inline]
+fn grown<T: Copy>(buffer: &mut Vec<T>, len: usize, fill: T) -> &mut [T] {
+    if buffer.len() < len {
+        buffer.resize(len, fill);
     }
-
-    #[inline(always)]
-    fn column(&self, column: u32) -> Range<usize> {
-        self.column_starts[column as usize] as usize..self.column_starts[column as usize + 1] as usize
-    }
-
-    #[inline(always)]
-    fn row(&self, row: u32) -> Range<usize> {
-        self.row_starts[row as usize] as usize..self.row_starts[row as usize + 1] as usize
-    }
-
-    #[inline(always)]
-    fn weight(&self, row: u32) -> f64 {
-        self.weights.get(row as usize).copied().unwrap_or(1.0)
-    }
-
-    /// Visits each row that holds `column`, with the positions from that entry to the row's end.
-    /// `ask_for` gets each entry's position `ahead` visits early.
-    #[inline(always)]
-    fn for_each_suffix(
-        &self,
-        column: u32,
-        ahead: usize,
-        ask_for: impl Fn(usize),
-        mut visit: impl FnMut(u32, Range<usize>),
-    ) {
-        let (rows, row_ends) = (&self.column_rows[..], &self.row_starts[1..]);
-        let positions = &self.column_positions[..rows.len()];
-        for at in self.column(column) {
-            let next = (at + ahead).min(rows.len() - 1);
-            prefetch(row_ends, rows[next].at(), 1);
-            ask_for(positions[next] as usize);
-            visit(rows[at].into(), positions[at] as usize..row_ends[rows[at].at()] as usize);
-        }
-    }
+    buffer
 }

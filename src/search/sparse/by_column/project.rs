@@ -4,28 +4,24 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Block, Index, Sparse};
 use crate::Result;
 use crate::prefetch::prefetch;
-use crate::search::source::{ABSENT, Rows, Source};
+use crate::search::source::ABSENT;
+use crate::search::sparse::{Block, Index, Scratch, Sparse, grown};
 use crate::search::table::Context;
 
 /// How many rows ahead a walk down the pivot's column asks for memory.
 const LOOK_AHEAD: usize = 24;
 
-/// Buffers that one thread reuses from projection to projection.
 #[derive(Default)]
-pub struct Scratch {
-    rows: Rows,
-    /// Each column's place in the projection. Between calls, all are absent.
-    places: Vec<u32>,
+pub struct Buffers {
     /// The rows of a block that stay, each with the position of its pivot and its end in `positions`.
     kept: Vec<Kept>,
-    /// The position and the place of each of their entries that stays.
+    /// The position and the column of each of their entries that stays.
     positions: Vec<(u32, u32)>,
     /// For each row of a block, one more than its place among the pivot's rows. Between calls, all are 0.
     slots: Vec<u32>,
-    /// The partners' entries that lie in the pivot's rows: each one's index in the block's columns, and its place.
+    /// The partners' entries that lie in the pivot's rows: each one's index in the block's index, and its column.
     hits: Vec<(u32, u32)>,
     /// For each slot, first the number of its hits, and then where its next position goes.
     cursors: Vec<u32>,
@@ -39,21 +35,18 @@ struct Kept {
 }
 
 impl<I: Index> Sparse<I> {
-    pub fn project<'a>(
+    pub fn project_by_column(
         &self,
         pivot: u32,
         columns: &[u32],
-        scratch: &'a mut Scratch,
+        scratch: &mut Scratch,
         context: &Context<'_>,
-    ) -> Result<Source<'a>> {
+    ) -> Result<()> {
         let by_rows = self.heights[pivot as usize] * (8 + 2 * self.row_length / 3);
         let by_columns: usize =
             columns.iter().map(|&column| self.heights[column as usize] + 30 * self.blocks.len()).sum();
 
-        scratch.rows.clear();
-        grown(&mut scratch.places, self.width(), ABSENT);
-        (0..).zip(columns).for_each(|(place, &column)| scratch.places[column as usize] = place);
-        let outcome = self.blocks.iter().enumerate().try_for_each(|(at, block)| {
+        self.blocks.iter().enumerate().try_for_each(|(at, block)| {
             let read = if by_rows < by_columns { &[] } else { columns };
             for &column in read.iter().chain([&pivot]) {
                 self.ask_ahead(at, column);
@@ -65,31 +58,20 @@ impl<I: Index> Sparse<I> {
             };
             block.copy_kept(rows, scratch);
             context.control.check()
-        });
-        columns.iter().for_each(|&column| scratch.places[column as usize] = ABSENT);
-        outcome.map(|()| scratch.rows.source())
+        })
     }
 
     /// Asks for a column's index in the blocks after this one. It is too short for the processor to guess.
     fn ask_ahead(&self, block: usize, column: u32) {
         if let Some(next) = self.blocks.get(block + 1) {
-            let span = next.column(column);
-            prefetch(&next.column_rows, span.start, (span.len() / 32 + 1).min(8));
-            prefetch(&next.column_positions, span.start, (span.len() / 16 + 1).min(8));
+            let span = next.index().span(column);
+            prefetch(&next.index().rows, span.start, (span.len() / 32 + 1).min(8));
+            prefetch(&next.index().positions, span.start, (span.len() / 16 + 1).min(8));
         }
         if let Some(later) = self.blocks.get(block + 2) {
-            prefetch(&later.column_starts, column as usize, 1);
+            prefetch(&later.index().starts, column as usize, 1);
         }
     }
-}
-
-/// A buffer of at least this length.
-#[inline]
-fn grown<T: Copy>(buffer: &mut Vec<T>, len: usize, fill: T) -> &mut [T] {
-    if buffer.len() < len {
-        buffer.resize(len, fill);
-    }
-    buffer
 }
 
 // In these loops everything is written and only some of it kept, as a branch could not be predicted.
@@ -97,25 +79,25 @@ impl<I: Index> Block<I> {
     /// Fills `kept` and `positions`, and returns the number of rows kept.
     #[inline(never)]
     fn find_by_rows(&self, pivot: u32, row_length: usize, scratch: &mut Scratch) -> usize {
-        let kept = grown(&mut scratch.kept, self.column(pivot).len(), Kept::default());
-        let (columns, places, positions) = (&self.columns[..], &scratch.places[..], &mut scratch.positions);
+        let kept = grown(&mut scratch.by_column.kept, self.index().span(pivot).len(), Kept::default());
+        let (columns, places, positions) =
+            (&self.columns[..], &scratch.places[..], &mut scratch.by_column.positions);
         let (mut rows, mut len) = (0, 0);
         let ask_for = |position| {
             prefetch(columns, position, 1);
             prefetch(columns, position + row_length, 1);
         };
         // Nothing has asked for the first rows, and waiting for them one by one is slow.
-        for at in self.column(pivot).take(LOOK_AHEAD) {
-            prefetch(&self.row_starts, self.column_rows[at].at() + 1, 1);
-            ask_for(self.column_positions[at] as usize);
+        for at in self.index().span(pivot).take(LOOK_AHEAD) {
+            prefetch(&self.row_starts, self.index().rows[at].at() + 1, 1);
+            ask_for(self.index().positions[at] as usize);
         }
         self.for_each_suffix(pivot, LOOK_AHEAD, ask_for, |row, suffix| {
             let positions = grown(positions, len + suffix.len(), (0, 0));
             let mut end = len;
             for (position, &column) in (suffix.start as u32..).zip(&columns[suffix.clone()]) {
-                let place = places[column.at()];
-                positions[end] = (position, place);
-                end += usize::from(place != ABSENT);
+                positions[end] = (position, column.into());
+                end += usize::from(places[column.at()] != ABSENT);
             }
             kept[rows] = Kept { row, pivot: suffix.start as u32, end: end as u32 };
             rows += usize::from(end - len >= 2);
@@ -128,30 +110,30 @@ impl<I: Index> Block<I> {
     /// The same, from the partners' columns.
     #[inline(never)]
     fn find_by_columns(&self, pivot: u32, columns: &[u32], scratch: &mut Scratch) -> usize {
-        let (all_rows, all_positions) = (&self.column_rows[..], &self.column_positions[..]);
+        let (all_rows, all_positions) = (&self.index().rows[..], &self.index().positions[..]);
         let (pivot_rows, pivot_positions) =
-            (&all_rows[self.column(pivot)], &all_positions[self.column(pivot)]);
-        let slots = grown(&mut scratch.slots, self.len(), 0);
+            (&all_rows[self.index().span(pivot)], &all_positions[self.index().span(pivot)]);
+        let slots = grown(&mut scratch.by_column.slots, self.len(), 0);
         (1..).zip(pivot_rows).for_each(|(slot, &row)| slots[row.at()] = slot);
 
         let mut hit_count = 0;
-        for (place, &column) in (0..).zip(columns) {
-            let span = self.column(column);
+        for &column in columns {
+            let span = self.index().span(column);
             prefetch(all_positions, span.start + 128, (span.len() / 16).saturating_sub(7));
-            let hits = grown(&mut scratch.hits, hit_count + span.len(), (0, 0));
+            let hits = grown(&mut scratch.by_column.hits, hit_count + span.len(), (0, 0));
             for (at, &row) in (span.start as u32..).zip(&all_rows[span]) {
-                hits[hit_count] = (at, place);
+                hits[hit_count] = (at, column);
                 hit_count += usize::from(slots[row.at()] != 0);
             }
         }
-        let hits = &scratch.hits[..hit_count];
+        let hits = &scratch.by_column.hits[..hit_count];
         let slot_of = |hit: u32| slots[all_rows[hit as usize].at()] as usize - 1;
-        scratch.cursors.clear();
-        let cursors = grown(&mut scratch.cursors, pivot_rows.len(), 0);
+        scratch.by_column.cursors.clear();
+        let cursors = grown(&mut scratch.by_column.cursors, pivot_rows.len(), 0);
         hits.iter().for_each(|&(hit, _)| cursors[slot_of(hit)] += 1);
 
         // The one hit of a row that goes is put past those that stay.
-        let kept = grown(&mut scratch.kept, pivot_rows.len(), Kept::default());
+        let kept = grown(&mut scratch.by_column.kept, pivot_rows.len(), Kept::default());
         let (mut rows, mut len) = (0, 0);
         for ((cursor, &row), &pivot) in cursors.iter_mut().zip(pivot_rows).zip(pivot_positions) {
             let (stays, end) = (*cursor >= 2, len + *cursor);
@@ -159,10 +141,10 @@ impl<I: Index> Block<I> {
             rows += usize::from(stays);
             (*cursor, len) = select_unpredictable(stays, (len, end), (hit_count as u32, len));
         }
-        let positions = grown(&mut scratch.positions, hit_count + 1, (0, 0));
-        for &(hit, place) in hits {
+        let positions = grown(&mut scratch.by_column.positions, hit_count + 1, (0, 0));
+        for &(hit, column) in hits {
             let cursor = &mut cursors[slot_of(hit)];
-            positions[*cursor as usize] = (all_positions[hit as usize], place);
+            positions[*cursor as usize] = (all_positions[hit as usize], column);
             *cursor += 1;
         }
         pivot_rows.iter().for_each(|&row| slots[row.at()] = 0);
@@ -172,11 +154,11 @@ impl<I: Index> Block<I> {
     /// Appends the first `rows` of those kept to the projection.
     #[inline(never)]
     fn copy_kept(&self, rows: usize, scratch: &mut Scratch) {
-        let (kept, into) = (&scratch.kept[..rows], &mut scratch.rows);
-        let positions = &scratch.positions[..kept.last().map_or(0, |last| last.end as usize)];
+        let (kept, into) = (&scratch.by_column.kept[..rows], &mut scratch.rows);
+        let positions = &scratch.by_column.positions[..kept.last().map_or(0, |last| last.end as usize)];
         let (start, probabilities) = (into.items.len(), &self.probabilities[..]);
         into.probabilities.extend(positions.iter().map(|&(at, _)| probabilities[at as usize]));
-        into.items.extend(positions.iter().map(|&(_, place)| place));
+        into.items.extend(positions.iter().map(|&(_, column)| column));
         into.offsets.extend(kept.iter().map(|kept| start + kept.end as usize));
         into.weights
             .extend(kept.iter().map(|kept| self.weight(kept.row) * probabilities[kept.pivot as usize]));

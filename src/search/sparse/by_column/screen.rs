@@ -3,10 +3,11 @@
 //! Probabilities are rounded up to bytes, and whole rows of those are added with vector instructions. That
 //! gives an upper bound on every pair. Only the pairs whose bound is frequent are then summed exactly.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
-use super::{Block, Index, Sparse};
+use crate::search::cost::Shape;
+use crate::search::sparse::{Block, Index, Sparse};
 use crate::search::table::{Context, Pairs, Partner};
 use crate::{Lists, Result};
 
@@ -21,47 +22,39 @@ const LEAST_ENTRIES: usize = 100_000;
 /// The screen keeps a bit for each pair.
 const MOST_COLUMNS: usize = 1 << 14;
 
+/// The cycles that screening a table takes, if it can be screened.
+pub fn screening_cycles(shape: Shape, simd: Level) -> Option<f64> {
+    let Shape { columns, entries, mass, .. } = shape;
+    let is_fit = entries >= LEAST_ENTRIES && columns <= MOST_COLUMNS && mass? >= LEAST_MEAN * entries as f64;
+    let bytes_at_once = dispatch!(simd, simd => vector_bytes(simd)).min(32);
+    is_fit.then(|| (entries * (40 + columns / bytes_at_once) + 3 * columns * columns) as f64)
+}
+
 impl<I: Index> Sparse<I> {
-    /// The frequent pairs, unless summing all pairs would take fewer cycles.
-    pub(super) fn screened_pairs(&self, context: &Context<'_>) -> Result<Option<Pairs>> {
-        if self.entries < LEAST_ENTRIES
-            || self.width() > MOST_COLUMNS
-            || self.blocks.iter().any(|block| !block.weights.is_empty())
-        {
-            return Ok(None);
-        }
+    /// The frequent pairs, unless so many pass the screen that summing all pairs takes fewer cycles.
+    pub fn screened_pairs(&self, context: &Context<'_>) -> Result<Option<Pairs>> {
         let summing = self.entries * (45 + self.row_length);
-        let bytes_at_once = dispatch!(context.simd(), simd => vector_bytes(simd)).min(32);
-        let screening = self.entries * (40 + self.width() / bytes_at_once)
-            + self.width().pow(2) * (2 + self.blocks.len() / 8);
-        let mass: f64 = self.blocks.iter().flat_map(|block| &block.column_counts).sum();
-        if 4 * screening > 3 * summing || mass < LEAST_MEAN * self.entries as f64 {
-            return Ok(None);
-        }
-        // Past this many entries in the candidates' columns, it is quicker to sum all pairs after all.
         let Some(candidates) = self.candidates(summing / 2, context)? else { return Ok(None) };
 
-        let mut counts = vec![0.0; candidates.values().len()];
-        for blocks in self.blocks.chunks(8 * rayon::current_num_threads()) {
-            for sums in context.map(blocks.len(), summing, |at| Ok(blocks[at].sums_of(&candidates)))? {
-                counts.iter_mut().zip(sums).for_each(|(count, sum)| *count += sum);
-            }
-        }
+        let counts = context.sum(candidates.values().len(), self.blocks.len(), summing, |at, sums| {
+            self.blocks[at].sum_candidates(&candidates, sums);
+            Ok(())
+        })?;
         let frequent = |column: usize| {
             let partners = candidates[column].iter().zip(&counts[candidates.span(column)]);
             let partners = partners.map(|(&column, &count)| Partner { column, count });
             partners.filter(|partner| context.threshold.is_met_by(partner.count))
         };
-        Ok(Some((0..self.width()).map(frequent).collect()))
+        Ok(Some((0..self.width).map(frequent).collect()))
     }
 
     /// For each column, the later ones whose bound with it is frequent, unless those hold over `budget` entries.
     fn candidates(&self, budget: usize, context: &Context<'_>) -> Result<Option<Lists<u32>>> {
         let bytes = context.map(self.blocks.len(), budget, |at| Ok(self.blocks[at].rounded_up()))?;
-        let tiles = self.width().div_ceil(TILE);
+        let tiles = self.width.div_ceil(TILE);
         let by_tile = context.map(tiles, budget, |from_last| {
             let first = (tiles - 1 - from_last) * TILE;
-            let (mut bounds, mut rows) = (vec![[0; TILE]; self.width().min(first + TILE)], Vec::new());
+            let (mut bounds, mut rows) = (vec![[0; TILE]; self.width.min(first + TILE)], Vec::new());
             for (block, bytes) in self.blocks.iter().zip(&bytes) {
                 context.control.check()?;
                 dispatch!(context.simd(), _ => block.add_bounds(bytes, first, &mut rows, &mut bounds));
@@ -81,9 +74,9 @@ impl<I: Index> Sparse<I> {
             by_tile[tiles - 1 - other / TILE][column] >> (other % TILE) & 1 == 1
         };
         let (mut candidates, mut entries) = (Lists::default(), 0);
-        for column in 0..self.width() {
+        for column in 0..self.width {
             let passes = |&other: &usize| may_be_frequent(column, other);
-            let partners = (column + 1..self.width()).filter(passes);
+            let partners = (column + 1..self.width).filter(passes);
             candidates.push(
                 partners
                     .inspect(|&other| entries += self.heights[other] + 30 * self.blocks.len())
@@ -106,7 +99,7 @@ impl<I: Index> Block<I> {
     fn rounded_up(&self) -> Vec<u8> {
         let round = |&probability: &f64| ((probability * f64::from(LEVELS)) as u8 + 1).min(LEVELS as u8);
         let by_position: Vec<u8> = self.probabilities.iter().map(round).collect();
-        self.column_positions.iter().map(|&position| by_position[position as usize]).collect()
+        self.index().positions.iter().map(|&position| by_position[position as usize]).collect()
     }
 
     /// Adds to the bounds of each column with the tile of columns from `first`.
@@ -115,12 +108,14 @@ impl<I: Index> Block<I> {
         rows.clear();
         rows.resize(self.len(), [0; TILE]);
         for column in first..bounds.len() {
-            for at in self.column(column as u32) {
-                rows[self.column_rows[at].at()][column - first] = bytes[at];
+            for (row, &byte) in
+                self.index().rows_of(column as u32).iter().zip(&bytes[self.index().span(column as u32)])
+            {
+                rows[row.at()][column - first] = byte;
             }
         }
         for (column, bounds) in (0..).zip(bounds) {
-            let mut entries = self.column_rows[self.column(column)].iter().zip(&bytes[self.column(column)]);
+            let mut entries = self.index().rows_of(column).iter().zip(&bytes[self.index().span(column)]);
             while entries.len() > 0 {
                 // Sixteen bits hold the sums until the factors add up to about a thousand.
                 let (mut sums, mut factors) = ([0u16; TILE], 0);
@@ -142,21 +137,20 @@ impl<I: Index> Block<I> {
     }
 
     /// This block's part of each candidate's count.
-    fn sums_of(&self, candidates: &Lists<u32>) -> Vec<f64> {
+    fn sum_candidates(&self, candidates: &Lists<u32>, sums: &mut [f64]) {
         let by_column: Vec<f64> =
-            self.column_positions.iter().map(|&at| self.probabilities[at as usize]).collect();
-        let (mut sums, mut weights) = (Vec::with_capacity(candidates.values().len()), vec![0.0; self.len()]);
+            self.index().positions.iter().map(|&at| self.probabilities[at as usize]).collect();
+        let mut weights = vec![0.0; self.len()];
         for (column, partners) in (0..).zip(candidates.iter()).filter(|(_, partners)| !partners.is_empty()) {
-            let rows = &self.column_rows[self.column(column)];
-            for (row, probability) in rows.iter().zip(&by_column[self.column(column)]) {
+            let rows = self.index().rows_of(column);
+            for (row, probability) in rows.iter().zip(&by_column[self.index().span(column)]) {
                 weights[row.at()] = *probability;
             }
-            sums.extend(partners.iter().map(|&partner| {
-                dot(&self.column_rows[self.column(partner)], &by_column[self.column(partner)], &weights)
-            }));
+            for (sum, &partner) in sums[candidates.span(column as usize)].iter_mut().zip(partners) {
+                *sum = dot(self.index().rows_of(partner), &by_column[self.index().span(partner)], &weights);
+            }
             rows.iter().for_each(|row| weights[row.at()] = 0.0);
         }
-        sums
     }
 }
 

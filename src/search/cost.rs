@@ -1,0 +1,80 @@
+//! Which layout a table gets: an estimate of the cycles that building, pairing and projecting take in each.
+
+use super::Layout;
+use super::sparse::{LONGEST_TAIL, screening_cycles};
+use super::table::Context;
+
+/// What is known of a table that is yet to be built.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub rows: usize,
+    pub columns: usize,
+    pub entries: usize,
+    /// The sum of all probabilities, if the rows have no weights.
+    pub mass: Option<f64>,
+}
+
+impl Shape {
+    pub fn is_better_dense(self, context: &Context<'_>) -> bool {
+        match context.engine.layout {
+            Layout::Cheapest => self.dense(context.certain) <= self.by_row().min(self.indexed(context)),
+            forced => forced == Layout::Dense,
+        }
+    }
+
+    /// Whether a sparse table is read by row alone, and so needs no index.
+    pub fn is_all_tail(self, context: &Context<'_>) -> bool {
+        match context.engine.layout {
+            Layout::Cheapest => self.by_row() <= self.indexed(context),
+            _ => self.tail_width(&[], context) == self.columns,
+        }
+    }
+
+    /// How many last columns of an indexed table to read by row, given the entries in each column.
+    pub fn tail_width(self, heights: &[usize], context: &Context<'_>) -> usize {
+        let saving = |&columns: &usize| {
+            let tail = Self { columns, entries: heights.iter().rev().take(columns).sum(), ..self };
+            // Its index is paid for, and each row has to be searched for its start.
+            (tail.by_column() - tail.by_row() - 40.0 * self.rows as f64) as i64
+        };
+        match context.engine.layout {
+            Layout::Cheapest => {
+                let widths =
+                    [0, 128, 256, 512, 1024, LONGEST_TAIL].into_iter().filter(|&width| width < self.columns);
+                widths.max_by_key(saving).filter(|width| saving(width) > 0).unwrap_or(0)
+            }
+            Layout::SparseWithTail(width) => width.min(self.columns).min(LONGEST_TAIL),
+            Layout::Sparse | Layout::Dense => 0,
+        }
+    }
+
+    pub fn is_worth_screening(self, context: &Context<'_>) -> bool {
+        self.indexed(context) < self.by_column()
+    }
+
+    fn dense(self, certain: bool) -> f64 {
+        let (rows, columns) = (self.rows as f64, self.columns as f64);
+        let cells = columns * if certain { rows / 64.0 } else { rows };
+        let fits = 8.0 * cells <= 30.0 * self.entries as f64 + 16e6;
+        if fits { cells * (0.8 + columns / 15.0) + 2.5 * columns * columns } else { f64::INFINITY }
+    }
+
+    fn by_row(self) -> f64 {
+        let cycles =
+            self.entries as f64 * (12.0 + 1.2 * self.row_length()) + 4.0 * (self.columns as f64).powi(2);
+        if self.columns <= LONGEST_TAIL { cycles + 1000.0 } else { f64::INFINITY }
+    }
+
+    fn by_column(self) -> f64 {
+        self.entries as f64 * (33.0 + 0.75 * self.row_length()) + 1000.0
+    }
+
+    /// By column, or screened if that is cheaper.
+    fn indexed(self, context: &Context<'_>) -> f64 {
+        screening_cycles(self, context.simd()).unwrap_or(f64::INFINITY).min(self.by_column())
+    }
+
+    fn row_length(self) -> f64 {
+        self.entries as f64 / self.rows.max(1) as f64
+    }
+}
