@@ -277,3 +277,8 @@ def test_ids_and_items_of_any_range_with_gaps_and_in_chunks(names):
     ids, items = pa.chunked_array([[b, a], [c, b]], kind), pa.chunked_array([[a], [b, None, c]], kind)
     db = Database.from_long(pa.table({"id": ids, "item": items}))
     assert (list(db), db.items) == ([{a: 1, c: 1}, {b: 1}, {}], sorted(names))
+
+
+def test_names_that_are_freed_between_rows_are_not_mistaken_for_later_ones():
+    db = Database.from_records([f"item {row}", 10**6 + row] for row in range(3000))
+    assert list(db) == [{f"item {row}": 1, 10**6 + row: 1} for row in range(3000)]

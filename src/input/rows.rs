@@ -3,6 +3,8 @@
 use std::mem::replace;
 
 use super::{Name, Vocabulary, natural_order};
+use crate::database::Entries;
+use crate::lists::check_offsets;
 use crate::{Database, Duplicates, ItemId, Result};
 
 /// Transactions as they were read, with ids in the order of first sight.
@@ -20,12 +22,7 @@ pub struct NamedRows {
 
 /// Transactions with their final ids, not yet checked.
 #[derive(Debug)]
-pub struct NumberedRows {
-    offsets: Vec<usize>,
-    items: Vec<ItemId>,
-    probabilities: Vec<f64>,
-    item_count: usize,
-}
+pub struct NumberedRows(Entries);
 
 impl NamedRows {
     /// Adds a certain item to the current row.
@@ -58,21 +55,27 @@ impl NamedRows {
             final_ids[position] = ItemId(id as u32);
         }
         self.items.iter_mut().for_each(|item| *item = final_ids[item.index()]);
-        self.probabilities.resize(self.items.len(), 1.0);
+        if !self.probabilities.is_empty() {
+            self.probabilities.resize(self.items.len(), 1.0);
+        }
         self.ends.insert(0, 0);
-        let rows = NumberedRows {
+        let rows = Entries {
             offsets: self.ends,
             items: self.items,
             probabilities: self.probabilities,
             item_count: order.len(),
         };
-        (rows, order.iter().map(|&position| replace(&mut seen[position], Name::Integer(0))).collect())
+        (
+            NumberedRows(rows),
+            order.iter().map(|&position| replace(&mut seen[position], Name::Integer(0))).collect(),
+        )
     }
 }
 
 impl NumberedRows {
     /// Checks and stores the rows.
     pub fn into_database(self, duplicates: Duplicates) -> Result<Database> {
-        Database::from_csr(self.offsets, self.items, self.probabilities, self.item_count, duplicates)
+        check_offsets(&self.0.offsets, self.0.items.len())?;
+        Database::new(self.0, duplicates)
     }
 }

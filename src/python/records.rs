@@ -11,11 +11,16 @@ use crate::input::{Name, NamedRows, probability};
 type Object<'py> = Bound<'py, PyAny>;
 
 const ROWS_BETWEEN_SIGNAL_CHECKS: usize = 1024;
+const SEEN_OBJECTS: usize = 1024;
 
 /// The rows, and the objects that their [`Name::Other`] names stand for.
 pub fn walk<'py>(records: &Object<'py>) -> PyResult<(NamedRows, Bound<'py, PyList>)> {
     let py = records.py();
-    let mut walker = Walker { rows: NamedRows::default(), others: PyDict::new(py) };
+    let mut walker = Walker {
+        rows: NamedRows::default(),
+        others: PyDict::new(py),
+        seen: Seen(Box::new([const { None }; SEEN_OBJECTS])),
+    };
     for (row, record) in records.try_iter()?.enumerate() {
         if row % ROWS_BETWEEN_SIGNAL_CHECKS == 0 {
             py.check_signals()?;
@@ -30,6 +35,28 @@ struct Walker<'py> {
     rows: NamedRows,
     /// The ids of the names that are neither integers nor strings.
     others: Bound<'py, PyDict>,
+    seen: Seen<'py>,
+}
+
+/// The ids of some of the first objects, by their address. Small integers and most strings are the very same
+/// object from row to row. It holds on to them, so that no other object can take their addresses.
+struct Seen<'py>(Box<[Option<(Object<'py>, ItemId)>; SEEN_OBJECTS]>);
+
+impl<'py> Seen<'py> {
+    #[inline(always)]
+    fn slot(name: &Object<'py>) -> usize {
+        name.as_ptr().addr() / 32 % SEEN_OBJECTS
+    }
+
+    #[inline(always)]
+    fn id_of(&self, name: &Object<'py>) -> Option<ItemId> {
+        self.0[Self::slot(name)].as_ref().filter(|(seen, _)| seen.is(name)).map(|&(_, item)| item)
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, name: &Object<'py>, item: ItemId) {
+        self.0[Self::slot(name)].get_or_insert_with(|| (name.clone(), item));
+    }
 }
 
 impl<'py> Walker<'py> {
@@ -63,7 +90,11 @@ impl<'py> Walker<'py> {
             let entry = unsafe {
                 Borrowed::from_ptr_or_err(list.py(), ffi::PyList_GetItem(list.as_ptr(), index as isize))?
             };
-            match self.plain_name(&entry) {
+            match self
+                .seen
+                .id_of(&entry)
+                .or_else(|| self.plain_name(&entry).inspect(|&item| self.seen.offer(&entry, item)))
+            {
                 Some(item) => self.rows.push_certain(item),
                 None => self.entry(&entry.to_owned())?,
             }

@@ -27,3 +27,13 @@ fn bad_arrays_say_what_and_where() {
     let backwards = Database::from_csr(vec![0, 2, 1], vec![ItemId(0)], vec![1.0], 1, Duplicates::Max);
     assert_eq!(backwards.unwrap_err().to_string(), "offsets go backwards at row 1: 2 then 1");
 }
+
+#[test]
+fn certain_rows_share_their_ones_and_still_give_all() {
+    let rows = [&[2, 0, 2][..], &[], &[1], &[0, 1, 2]];
+    let database = Database::from_rows(rows.map(|row| row.iter().map(|&item| (ItemId(item), 1.0)))).unwrap();
+    let untouched = database.clone();
+    assert!(database.rows().map(|row| row.probabilities).eq([2, 0, 1, 3].map(|len| vec![1.0; len])));
+    assert_eq!((database.entry_count(), database.probabilities()), (6, &[1.0; 6][..]));
+    assert_eq!(database, untouched);
+}

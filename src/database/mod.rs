@@ -2,13 +2,18 @@
 //!
 //! Invariant: within a row the items rise strictly, and every probability lies in `(0, 1]`.
 
+mod entries;
+
 use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
+pub(crate) use entries::Entries;
 
 use crate::error::require;
 use crate::lists::check_offsets;
-use crate::{Error, Lists, Result};
+use crate::{Lists, Result};
 
 /// An item's number. Names are the caller's business.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -72,11 +77,20 @@ pub struct ItemStats {
 }
 
 /// Transactions whose items are each present with some probability.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Database {
     items: Lists<ItemId>,
+    /// One for each entry. If all are 1, only as many as the longest row has, which all rows share.
     probabilities: Vec<f64>,
+    /// A 1 for each entry, should anyone ask for them all.
+    all_ones: OnceLock<Vec<f64>>,
     stats: Vec<ItemStats>,
+}
+
+impl PartialEq for Database {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.items, &self.probabilities, &self.stats) == (&other.items, &other.probabilities, &other.stats)
+    }
 }
 
 impl Database {
@@ -98,38 +112,28 @@ impl Database {
     /// Builds a database from compressed sparse rows: row `r` holds the entries `offsets[r]..offsets[r + 1]`,
     /// in any order. Entries of probability 0 are dropped.
     pub fn from_csr(
-        mut offsets: Vec<usize>,
-        mut items: Vec<ItemId>,
-        mut probabilities: Vec<f64>,
+        offsets: Vec<usize>,
+        items: Vec<ItemId>,
+        probabilities: Vec<f64>,
         item_count: usize,
         duplicates: Duplicates,
     ) -> Result<Self> {
         let (ids, values) = (items.len(), probabilities.len());
         require!(ids == values, "there are {ids} item ids but {values} probabilities");
         check_offsets(&offsets, ids)?;
-        let rows = offsets.len() - 1;
-        check_size(rows, item_count)?;
+        Self::new(Entries { offsets, items, probabilities, item_count }, duplicates)
+    }
 
-        if !is_tidy(&offsets, &items, &probabilities, item_count) {
-            let mut tidied = Vec::new();
-            let (mut start, mut kept) = (0, 0);
-            for row in 0..rows {
-                let span = start..offsets[row + 1];
-                let given = Row { items: &items[span.clone()], probabilities: &probabilities[span.clone()] };
-                tidy(given, row, item_count, duplicates, &mut tidied)?;
-                for &(item, probability) in &tidied {
-                    (items[kept], probabilities[kept]) = (item, probability);
-                    kept += 1;
-                }
-                (start, offsets[row + 1]) = (span.end, kept);
-            }
-            items.truncate(kept);
-            probabilities.truncate(kept);
-        }
-        items.shrink_to_fit();
-        probabilities.shrink_to_fit();
-        let stats = item_stats(&items, &probabilities, item_count);
-        Ok(Self { items: Lists::from_parts(offsets, items), probabilities, stats })
+    pub(crate) fn new(mut entries: Entries, duplicates: Duplicates) -> Result<Self> {
+        check_size(entries.offsets.len() - 1, entries.item_count)?;
+        entries.tidy(duplicates)?;
+        let stats = entries.stats();
+        let items = Lists::from_parts(entries.offsets, entries.items);
+        let probabilities = match entries.probabilities {
+            given if given.is_empty() => vec![1.0; items.iter().map(<[_]>::len).max().unwrap_or(0)],
+            given => given,
+        };
+        Ok(Self { items, probabilities, all_ones: OnceLock::new(), stats })
     }
 
     /// Builds a database from entries in any order: entry `e` belongs to row `rows[e]`.
@@ -181,7 +185,7 @@ impl Database {
 
     /// The number of `(item, probability)` entries.
     pub fn entry_count(&self) -> usize {
-        self.probabilities.len()
+        self.items.values().len()
     }
 
     /// A summary of each item, by id.
@@ -192,7 +196,10 @@ impl Database {
     /// One transaction.
     #[inline]
     pub fn row(&self, index: usize) -> Row<'_> {
-        Row { items: &self.items[index], probabilities: &self.probabilities[self.items.span(index)] }
+        Row {
+            items: &self.items[index],
+            probabilities: probabilities_at(&self.probabilities, self.items.span(index)),
+        }
     }
 
     /// The transactions in order.
@@ -207,74 +214,26 @@ impl Database {
 
     /// The probabilities of all entries, in step with the values of [`items`](Self::items).
     pub fn probabilities(&self) -> &[f64] {
+        if self.probabilities.len() == self.entry_count() {
+            return &self.probabilities;
+        }
+        self.all_ones.get_or_init(|| vec![1.0; self.entry_count()])
+    }
+
+    /// The probabilities as they are stored, for [`probabilities_at`].
+    pub(crate) fn stored_probabilities(&self) -> &[f64] {
         &self.probabilities
     }
 }
 
-fn item_stats(items: &[ItemId], probabilities: &[f64], item_count: usize) -> Vec<ItemStats> {
-    if probabilities.chunks(1024).all(|chunk| chunk.iter().fold(true, |certain, &p| certain & (p == 1.0))) {
-        let mut rows = vec![0_u32; item_count];
-        items.iter().for_each(|item| rows[item.index()] += 1);
-        let certain =
-            |rows: u32| ItemStats { count: rows.into(), max: rows.min(1).into(), rows, uncertain_rows: 0 };
-        return rows.into_iter().map(certain).collect();
-    }
-    let mut all = vec![ItemStats::default(); item_count];
-    for (item, &probability) in items.iter().zip(probabilities) {
-        let stats = &mut all[item.index()];
-        stats.count += probability;
-        stats.max = if probability > stats.max { probability } else { stats.max };
-        stats.rows += 1;
-        stats.uncertain_rows += u32::from(probability < 1.0);
-    }
-    all
+/// The probabilities of one row's entries. Those that lie past the stored ones are 1, as all the stored then are.
+#[inline(always)]
+pub(crate) fn probabilities_at(stored: &[f64], entries: Range<usize>) -> &[f64] {
+    stored.get(entries.clone()).unwrap_or_else(|| &stored[..entries.len()])
 }
 
 fn check_size(rows: usize, items: usize) -> Result<()> {
     require!(rows <= Database::MAX_ROWS, "{rows} transactions are past the limit of {}", Database::MAX_ROWS);
     require!(items <= Database::MAX_ITEMS, "{items} items are past the limit of {}", Database::MAX_ITEMS);
     Ok(())
-}
-
-/// Whether the rows keep the invariant as they are: the items may fail to rise only where a row starts. The
-/// loops run over all rows at once and have no early exit, so that they vectorise.
-fn is_tidy(offsets: &[usize], items: &[ItemId], probabilities: &[f64], item_count: usize) -> bool {
-    let falls = items.windows(2).filter(|pair| pair[0] >= pair[1]).count();
-    let later_rows = offsets.windows(2).filter(|ends| 0 < ends[0] && ends[0] < ends[1]);
-    falls == later_rows.filter(|ends| items[ends[0] - 1] >= items[ends[0]]).count()
-        && items.iter().fold(true, |known, item| known & (item.0 < item_count as u32))
-        && probabilities.iter().fold(true, |valid, &p| valid & (p > 0.0) & (p <= 1.0))
-}
-
-/// Checks a row, and puts its entries into `tidied`: sorted, without zeros, and with repeats merged.
-fn tidy(
-    given: Row<'_>,
-    row: usize,
-    item_count: usize,
-    duplicates: Duplicates,
-    tidied: &mut Vec<(ItemId, f64)>,
-) -> Result<()> {
-    tidied.clear();
-    for (item, value) in given.entries() {
-        require!(item.index() < item_count, "row {row}: item id {item} is past the {item_count} items");
-        if !(0.0..=1.0).contains(&value) {
-            return Err(Error::Probability { row, item, value });
-        }
-        if value > 0.0 {
-            tidied.push((item, value));
-        }
-    }
-    tidied.sort_unstable_by_key(|&(item, _)| item);
-    let mut repeated = None;
-    tidied.dedup_by(|&mut (item, repeat), (earlier, probability)| {
-        if item == *earlier {
-            match duplicates {
-                Duplicates::Max => *probability = probability.max(repeat),
-                Duplicates::NoisyOr => *probability += (1.0 - *probability) * repeat,
-                Duplicates::Error => repeated = repeated.or(Some(item)),
-            }
-        }
-        item == *earlier
-    });
-    repeated.map_or(Ok(()), |item| Err(Error::Repeated { row, item }))
 }
