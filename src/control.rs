@@ -16,7 +16,7 @@ pub(crate) const MOST_ROWS: usize = u32::MAX as usize;
 
 /// Below this many entries, starting a thread for each core costs more than it saves.
 const SMALL_INPUT: usize = 4096;
-const WATCH_INTERVAL: Duration = Duration::from_millis(50);
+pub(crate) const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 /// Searches recurse once for each item of a pattern. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -70,6 +70,11 @@ impl Control {
         self.limit.map_or(MOST_ROWS, |limit| limit.min(MOST_ROWS))
     }
 
+    /// Whether the limit is one that a result could really pass.
+    pub(crate) fn is_limited(&self) -> bool {
+        self.limit() < MOST_ROWS
+    }
+
     /// Makes the call end soon with [`Error::Cancelled`].
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
@@ -107,7 +112,7 @@ impl Control {
         if rayon::current_thread_index().is_some() { work() } else { self.pool(size)?.install(work) }
     }
 
-    fn pool(&self, size: usize) -> Result<ThreadPool> {
+    pub(crate) fn pool(&self, size: usize) -> Result<ThreadPool> {
         let threads = self.threads.map_or(usize::from(size < SMALL_INPUT), NonZeroUsize::get);
         let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         builder.build().map_err(|error| Error::Threads(error.to_string()))

@@ -1,5 +1,6 @@
 //! Itemsets with their counts, in flat arrays.
 
+use crate::copying::{collect, pick, pick_lists};
 use crate::sorting::sort_by;
 use crate::{Control, ItemId, Lists, Result};
 
@@ -36,38 +37,37 @@ impl Itemsets {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[ItemId], f64)> + Clone {
         self.items.iter().zip(self.counts.iter().copied())
     }
+}
 
-    /// Appends an itemset, whose items must rise.
-    pub(crate) fn push(&mut self, items: impl IntoIterator<Item = ItemId>, count: f64) {
-        self.items.push(items);
-        self.counts.push(count);
-    }
-
+// Call these inside a pool.
+impl Itemsets {
     /// The itemsets at these positions.
     pub(crate) fn take(&self, positions: impl IntoIterator<Item = usize>, control: &Control) -> Result<Self> {
-        let mut taken =
-            Self { probabilities: self.probabilities.as_ref().map(|_| Vec::new()), ..Self::default() };
-        for at in positions {
-            control.check()?;
-            taken.push(self.items[at].iter().copied(), self.counts[at]);
-            if let Some((into, from)) = taken.probabilities.as_mut().zip(self.probabilities.as_ref()) {
-                into.push(from[at]);
-            }
+        let positions = collect(positions.into_iter(), control)?;
+        let pick = |values: &Vec<f64>| pick(values, &positions, control);
+        let (items, counts) =
+            rayon::join(|| pick_lists(&self.items, &positions, control), || pick(&self.counts));
+        Ok(Self {
+            items: items?,
+            counts: counts?,
+            probabilities: self.probabilities.as_ref().map(pick).transpose()?,
+        })
+    }
+
+    /// The itemsets whose positions pass a test.
+    pub(crate) fn filter(self, passes: impl Fn(&Self, usize) -> bool, control: &Control) -> Result<Self> {
+        let is_kept = collect((0..self.len()).map(|at| passes(&self, at)), control)?;
+        if is_kept.contains(&false) {
+            self.take((0..self.len()).filter(|&at| is_kept[at]), control)
+        } else {
+            Ok(self)
         }
-        Ok(taken)
     }
 
-    /// The itemsets whose items pass a test.
-    pub(crate) fn filter(self, passes: impl Fn(&[ItemId]) -> bool, control: &Control) -> Result<Self> {
-        let is_kept = |&at: &usize| control.check().is_ok() && passes(&self.items[at]);
-        let kept: Vec<usize> = (0..self.len()).filter(is_kept).collect();
-        control.check()?;
-        if kept.len() == self.len() { Ok(self) } else { self.take(kept, control) }
-    }
-
-    /// The same itemsets in the row order. Call it inside a pool.
+    /// The same itemsets in the row order.
     pub(crate) fn sorted(&self, control: &Control) -> Result<Self> {
-        let mut order: Vec<(f64, usize)> = self.counts.iter().copied().zip(0..).collect();
+        control.begin("sorting", 0);
+        let mut order = collect(self.counts.iter().copied().zip(0..self.len()), control)?;
         let by_items = |a: &[ItemId], b: &[ItemId]| (a.len(), a).cmp(&(b.len(), b));
         let compare = |a: &(f64, usize), b: &(f64, usize)| {
             b.0.total_cmp(&a.0).then_with(|| by_items(&self.items[a.1], &self.items[b.1]))

@@ -22,6 +22,7 @@ mod combinations;
 mod condense;
 mod constraints;
 mod control;
+mod copying;
 mod counting;
 mod database;
 mod distribution;

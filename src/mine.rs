@@ -41,7 +41,8 @@ pub(crate) fn mine_with(
     let (constraints, threshold) = (Constraints::new(query, database)?, least_count(query)?);
     require!(query.threshold.is_some(), "top_k with this algorithm needs min_support or min_count too");
     control.in_pool(database.entry_count(), || {
-        let found = miner(threshold, query.max_len)?.filter(|items| constraints.allow(items), control)?;
+        let found = miner(threshold, query.max_len)?;
+        let found = found.filter(|found, at| constraints.allow(&found.items[at]), control)?;
         finish(found.sorted(control)?, database, query, control)
     })
 }

@@ -27,6 +27,7 @@
 
 mod bounds;
 mod decremental;
+mod foresight;
 mod generate;
 mod hash_tree;
 mod lattice;
@@ -50,6 +51,7 @@ pub use self::options::{Decremental, GrowFrom, PatchUp, Statistics, TrimBelow, T
 use self::rows::{Rank, Ranking};
 pub use self::stats::{BLOCKS, Pass, Stats};
 use self::trimming::Trimmed;
+use crate::copying::lists_with_room;
 use crate::error::require;
 use crate::mine::mine_with;
 use crate::{Control, Database, ItemStats, Itemsets, Query, Result, Threshold};
@@ -128,6 +130,7 @@ impl<'a> Run<'a> {
             return Ok(items);
         }
         items.admit_candidates(self)?;
+        foresight::foresee(self)?;
         let (rows, trimmed) = Trimmed::split(self)?;
         stats.levels[0].time = started.elapsed();
 
@@ -151,16 +154,22 @@ impl<'a> Run<'a> {
     }
 
     fn itemsets(&self, lattice: &Lattice) -> Result<Itemsets> {
-        let (mut found, mut ranks, mut ids) = (Itemsets::default(), Vec::new(), Vec::new());
-        for len in 1..=lattice.longest() {
-            for (index, node) in lattice.level(len).iter().enumerate() {
+        let levels = || (1..=lattice.longest()).map(|len| (len, lattice.level(len)));
+        let (itemsets, items) =
+            levels().fold((0, 0), |sums, (len, nodes)| (sums.0 + nodes.len(), sums.1 + len * nodes.len()));
+        let (mut items, mut counts) = (lists_with_room(itemsets, items), Vec::with_capacity(itemsets));
+        let (mut ranks, mut ids) = (Vec::new(), Vec::new());
+        self.control.begin("collecting", 0);
+        for (len, nodes) in levels() {
+            for (index, node) in nodes.iter().enumerate() {
                 self.control.check()?;
                 lattice.itemset(len, index, &mut ranks);
                 ids.extend(ranks.iter().map(|rank| self.ranking.ids()[rank.index()]));
                 ids.sort_unstable();
-                found.push(ids.drain(..), node.count);
+                items.push(ids.drain(..));
+                counts.push(node.count);
             }
         }
-        Ok(found)
+        Ok(Itemsets { items, counts, probabilities: None })
     }
 }

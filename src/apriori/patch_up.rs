@@ -15,6 +15,7 @@ use super::rows::{Rank, block_span};
 use super::tree::share_out;
 use super::trimming::Trimmed;
 use super::{BLOCKS, GrowFrom, Pass, PatchUp, Run, Trimming};
+use crate::sorting::sort_by;
 use crate::{Lists, Result};
 
 /// The frequent itemsets with their true counts, from the `survivors` of the trimmed database.
@@ -197,10 +198,8 @@ impl Batch {
             ..Pass::default()
         };
         if by_root.iter().any(|paths| !paths.is_empty()) {
-            by_root.par_iter_mut().try_for_each(|paths| {
-                paths.sort_by(|&a, &b| self.keys(a).cmp(self.keys(b)));
-                run.control.check()
-            })?;
+            let by_keys = |a: &Path, b: &Path| self.keys(*a).cmp(self.keys(*b));
+            by_root.par_iter_mut().try_for_each(|paths| sort_by(paths, &by_keys, run.control))?;
             let work = |root: usize| by_root[root].len().isqrt() as f64;
             let roots = share_out(by_root.len(), rayon::current_num_threads(), work);
             run.control.begin("patch-up", BLOCKS * roots.len());

@@ -19,6 +19,7 @@ use self::bounds::{bernstein_reach, hoeffding_exponent, least_mean};
 use self::convolution::{FEW_TRIALS, Masses};
 use self::moments::Moments;
 use self::spectrum::{NEGLIGIBLE, Spectrum};
+use crate::copying::{collect, collect_lists};
 use crate::counting::{map_chances, work_size};
 use crate::error::require;
 use crate::{Control, Database, ItemId, Itemsets, Lists, Result, Threshold};
@@ -150,16 +151,14 @@ pub(crate) fn keep_probable(
         .collect();
     control.check()?;
     let open = found.items.iter().zip(&settled).filter(|(_, settled)| settled.is_none());
-    let open: Lists<ItemId> = open.map(|(items, _)| items.iter().copied()).collect();
+    let open = collect_lists(open.map(|(items, _)| items), control)?;
     let computed = map_chances(database, &open, "probabilities", control, |chances| {
         probability_of_reaching(chances, k, least, control)
     })?;
     let mut computed = computed.into_iter();
-    let probabilities: Vec<f64> =
-        settled.iter().filter_map(|known| known.or_else(|| computed.next())).collect();
-    let kept: Vec<usize> = (0..found.len()).filter(|&at| probabilities[at] >= least).collect();
-    found.probabilities = Some(probabilities);
-    if kept.len() == found.len() { Ok(found) } else { found.take(kept, control) }
+    let probabilities = settled.iter().filter_map(|known| known.or_else(|| computed.next()));
+    found.probabilities = Some(collect(probabilities, control)?);
+    found.filter(|found, at| found.probabilities.as_ref().is_some_and(|all| all[at] >= least), control)
 }
 
 /// Without a look at the rows: 1 if an itemset is all but sure to reach `k`, and 0 if its chance is under `least`.
