@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
+use super::bits::{Bits, assign, contains, insert, remove};
 use super::columns::{Entry, rank};
 use super::windows::Windows;
 
@@ -20,27 +21,51 @@ pub(super) struct Axis {
     /// Rising, from 0 to the length of the column.
     marks: Vec<usize>,
     /// For each mark, the transactions of the entries below it.
-    below: Vec<u64>,
+    below: Bits,
+    words: usize,
 }
 
 impl Axis {
     /// Marks only the edges of windows, since no cut ends anywhere else.
     pub fn new(column: &[Entry], words: usize, windows: Windows) -> Self {
         let gap = (column.len() / MARKS).max(words / WORDS_PER_ENTRY).max(4);
-        let mut axis = Self { marks: vec![0], below: vec![0; words] };
-        let mut start = 0;
+        let (mut marks, mut start) = (vec![0], 0);
         while start < column.len() {
-            let end = column.get(start + gap).map_or(column.len(), |far| {
+            start = column.get(start + gap).map_or(column.len(), |far| {
                 let cell = windows.cell(far.value);
                 rank(column, if cell.contains(&column[start].value.0) { cell.end } else { cell.start })
             });
-            let last = axis.below.len() - words;
-            axis.below.extend_from_within(last..);
-            column[start..end].iter().for_each(|entry| insert(&mut axis.below[last + words..], entry.row));
-            axis.marks.push(end);
-            start = end;
+            marks.push(start);
         }
-        axis
+        let mut below = Bits::zeros(marks.len() * words);
+        for (mark, ends) in (1..).zip(marks.windows(2)) {
+            below.copy_within((mark - 1) * words..mark * words, mark * words);
+            let set = &mut below[mark * words..];
+            column[ends[0]..ends[1]].iter().for_each(|entry| insert(set, entry.row));
+        }
+        Self { marks, below, words }
+    }
+
+    /// The transactions of the whole column.
+    pub fn holders(&self) -> &[u64] {
+        self.mark(self.marks.len() - 1).1
+    }
+
+    /// The last mark at or before a rank, with its bitset.
+    #[inline]
+    fn before(&self, rank: usize) -> (usize, &[u64]) {
+        self.mark(self.marks.partition_point(|&mark| mark <= rank) - 1)
+    }
+
+    /// The first mark at or after a rank, with its bitset.
+    #[inline]
+    fn after(&self, rank: usize) -> (usize, &[u64]) {
+        self.mark(self.marks.partition_point(|&mark| mark < rank))
+    }
+
+    #[inline]
+    fn mark(&self, index: usize) -> (usize, &[u64]) {
+        (self.marks[index], &self.below[index * self.words..][..self.words])
     }
 }
 
@@ -53,7 +78,7 @@ pub(super) struct Dimension<'a> {
 
 impl Dimension<'_> {
     /// Writes to `kept` the transactions of `set` that hold the item at one of these `ranks`, and counts them.
-    /// All of `set` that hold the item are known to do so `within` these wider ranks.
+    /// All of `set` are known to hold it `within` these wider ranks.
     #[inline]
     pub fn cut(
         self,
@@ -63,19 +88,35 @@ impl Dimension<'_> {
         kept: &mut [u64],
         level: Level,
     ) -> usize {
-        let Axis { marks, below } = self.axis;
-        let low = marks.partition_point(|&mark| mark <= ranks.start) - 1;
-        let high = marks.partition_point(|&mark| mark < ranks.end);
-        let bitset = |mark: usize| &below[mark * set.len()..][..set.len()];
-        let (with, without) = (bitset(high), bitset(low));
-        let mut count = dispatch!(level, _simd => intersect(set, with, without, kept));
-        for stray in [marks[low].max(within.start)..ranks.start, ranks.end..marks[high].min(within.end)] {
-            for entry in &self.column[stray] {
-                count -= usize::from(contains(kept, entry.row));
-                kept[entry.row as usize / 64] &= !(1 << (entry.row % 64));
-            }
-        }
-        count
+        let ((low, without), (high, with)) = (self.axis.before(ranks.start), self.axis.after(ranks.end));
+        let words = set.iter().zip(with).zip(without).map(|((set, with), without)| set & with & !without);
+        dispatch!(level, _simd => assign(kept, words))
+            - self.take_out(low.max(within.start)..ranks.start, kept)
+            - self.take_out(ranks.end..high.min(within.end), kept)
+    }
+
+    /// Makes two cuts in one pass: to the ranks below `lower_end`, and to those from `upper_start` on.
+    #[inline]
+    pub fn split(
+        self,
+        set: &[u64],
+        (lower_end, upper_start): (usize, usize),
+        within: Range<usize>,
+        (lower, upper): (&mut [u64], &mut [u64]),
+        level: Level,
+    ) -> [usize; 2] {
+        let ((high, with), (low, without)) = (self.axis.after(lower_end), self.axis.before(upper_start));
+        let counts = dispatch!(level, _simd => split(set, with, without, lower, upper));
+        [
+            counts[0] - self.take_out(lower_end..high.min(within.end), lower),
+            counts[1] - self.take_out(low.max(within.start)..upper_start, upper),
+        ]
+    }
+
+    /// Takes the transactions at some ranks out of a set, and says how many were in it.
+    #[inline]
+    fn take_out(self, ranks: Range<usize>, set: &mut [u64]) -> usize {
+        self.column[ranks].iter().map(|entry| usize::from(remove(set, entry.row))).sum()
     }
 
     /// Narrows `ranks` until a transaction of `set` is at each end. One must lie within them.
@@ -92,30 +133,14 @@ impl Dimension<'_> {
 }
 
 #[inline(always)]
-fn intersect(set: &[u64], with: &[u64], without: &[u64], kept: &mut [u64]) -> usize {
-    let mut count = 0;
-    for (((kept, set), with), without) in kept.iter_mut().zip(set).zip(with).zip(without) {
-        *kept = set & with & !without;
-        count += kept.count_ones() as usize;
+fn split(set: &[u64], with: &[u64], without: &[u64], lower: &mut [u64], upper: &mut [u64]) -> [usize; 2] {
+    let (mut in_lower, mut in_upper) = (0, 0);
+    for ((((lower, upper), set), with), without) in
+        lower.iter_mut().zip(upper).zip(set).zip(with).zip(without)
+    {
+        (*lower, *upper) = (set & with, set & !without);
+        in_lower += lower.count_ones() as usize;
+        in_upper += upper.count_ones() as usize;
     }
-    count
-}
-
-#[inline(always)]
-pub(super) fn contains(set: &[u64], row: u32) -> bool {
-    set[row as usize / 64] >> (row % 64) & 1 == 1
-}
-
-#[inline(always)]
-pub(super) fn insert(set: &mut [u64], row: u32) {
-    set[row as usize / 64] |= 1 << (row % 64);
-}
-
-/// The transactions of a set, rising.
-pub(super) fn members(set: &[u64]) -> impl Iterator<Item = usize> {
-    set.iter().enumerate().filter(|(_, word)| **word != 0).flat_map(|(index, &word)| {
-        let rests =
-            std::iter::successors(Some(word), |rest| Some(rest & (rest - 1)).filter(|&rest| rest != 0));
-        rests.map(move |rest| index * 64 + rest.trailing_zeros() as usize)
-    })
+    [in_lower, in_upper]
 }

@@ -5,17 +5,26 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use rayon::prelude::*;
+
 use super::axis::{Axis, Dimension};
+use super::bits::Bits;
 use super::boxes::{Extent, Settings};
 use super::columns::{Columns, Entry};
 use super::{Millionths, RangeLimits};
 use crate::{Database, ItemId, Lists, Result};
 
+/// The transactions are prepared in blocks of this many.
+const BLOCK_ROWS: usize = 1 << 12;
+
 /// The database less its ignored entries and rare items. Frames are made from it.
 pub(super) struct Source<'a> {
     pub settings: Settings<'a>,
     /// Each entry as its item's order and its value, by rising order.
-    rows: Lists<(u32, Millionths)>,
+    blocks: Vec<Lists<(u32, Millionths)>>,
+    rows: u32,
+    /// The mean number of entries in a transaction.
+    pub row_length: usize,
     /// The items by order.
     items: Vec<ItemId>,
     /// Tables of zeros, one for each item, so that a small frame need not pay for all items.
@@ -23,35 +32,53 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// Call it inside a pool.
     pub fn new(database: &Database, limits: RangeLimits, settings: Settings<'a>) -> Result<Self> {
-        let mut sizes = vec![0; database.item_count()];
-        for row in database.rows() {
-            settings.control.check()?;
-            limits.entries(row).for_each(|(item, _)| sizes[item.index()] += 1);
-        }
+        let (control, rows) = (settings.control, database.len());
+        let count = |part: Vec<usize>| {
+            let mut sizes = vec![0; database.item_count()];
+            for row in part {
+                control.check()?;
+                limits.entries(database.row(row)).for_each(|(item, _)| sizes[item.index()] += 1);
+            }
+            Ok(sizes)
+        };
+        let add = |mut all: Vec<usize>, part: Vec<usize>| {
+            all.iter_mut().zip(part).for_each(|(all, size)| *all += size);
+            Ok(all)
+        };
+        let part = rows.div_ceil(rayon::current_num_threads()).max(BLOCK_ROWS);
+        let sizes = (0..rows).into_par_iter().chunks(part).map(count).try_reduce_with(add);
+        let sizes = sizes.transpose()?.unwrap_or_default();
+
         let ids = (0..sizes.len() as u32).map(ItemId);
         let mut items: Vec<_> = ids.filter(|item| sizes[item.index()] >= settings.min_count).collect();
         items.sort_by_key(|item| sizes[item.index()]);
         let mut orders = vec![None; sizes.len()];
         (0..).zip(&items).for_each(|(order, item)| orders[item.index()] = Some(order));
-        let (mut rows, mut kept) = (Lists::default(), Vec::new());
-        for row in database.rows() {
-            settings.control.check()?;
-            kept.extend(limits.entries(row).filter_map(|(item, value)| Some((orders[item.index()]?, value))));
-            kept.sort_unstable_by_key(|&(order, _)| order);
-            rows.push(kept.drain(..));
-        }
-        Ok(Self { settings, rows, items, spare_tables: Mutex::default() })
+        let prepare = |rows: Vec<usize>| {
+            let (mut block, mut kept) = (Lists::default(), Vec::new());
+            for row in rows {
+                control.check()?;
+                let entries = limits.entries(database.row(row));
+                kept.extend(entries.filter_map(|(item, value)| Some((orders[item.index()]?, value))));
+                kept.sort_unstable_by_key(|&(order, _)| order);
+                block.push(kept.drain(..));
+            }
+            Ok(block)
+        };
+        let blocks = (0..rows).into_par_iter().chunks(BLOCK_ROWS).map(prepare).collect::<Result<_>>()?;
+        let row_length = items.iter().map(|item| sizes[item.index()]).sum::<usize>().div_ceil(rows.max(1));
+        Ok(Self { settings, blocks, rows: rows as u32, row_length, items, spare_tables: Mutex::default() })
     }
 
-    /// The mean number of entries in a transaction.
-    pub fn row_length(&self) -> usize {
-        self.rows.values().len().div_ceil(self.rows.len().max(1))
+    pub fn rows(&self) -> impl Iterator<Item = &[(u32, Millionths)]> {
+        self.blocks.iter().flat_map(Lists::iter)
     }
 
     /// The frame of all transactions.
     pub fn whole(&self) -> Result<Frame<'_>> {
-        self.frame((0..self.rows.len() as u32).collect(), 0, |_| true)
+        self.frame((0..self.rows).collect(), 0, |_| true)
     }
 
     /// The frame of some transactions, with those `wanted` items, from the order `first` on, that enough of them hold.
@@ -60,7 +87,7 @@ impl<'a> Source<'a> {
         let spare_tables = || self.spare_tables.lock().unwrap_or_else(PoisonError::into_inner);
         let mut table = spare_tables().pop().unwrap_or_else(|| vec![0; self.items.len()]);
         let tail = |&row: &u32| {
-            let entries = &self.rows[row as usize];
+            let entries = &self.blocks[row as usize / BLOCK_ROWS][row as usize % BLOCK_ROWS];
             &entries[entries.partition_point(|&(order, _)| order < first)..]
         };
         let transactions: Vec<_> = rows.iter().map(tail).collect();
@@ -113,7 +140,7 @@ impl Frame<'_> {
 
     /// The length of a bitset.
     pub fn words(&self) -> usize {
-        self.rows.len().div_ceil(64)
+        Bits::words_for(self.rows.len())
     }
 
     pub fn order(&self, column: usize) -> u32 {

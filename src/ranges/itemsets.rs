@@ -6,21 +6,24 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::axis::{insert, members};
-use super::boxes::{BoxSearch, Extent};
+use super::bits::{Bits, insert, members};
+use super::boxes::{BoxSearch, Extent, Region};
 use super::frame::{Frame, Source};
 use super::tally::Tally;
 use super::{KeepRanges, Label, Range};
 use crate::Result;
+use crate::combinations::subsets;
 
 /// Longer prefixes are not shared among threads.
 const PARALLEL_DEPTH: usize = 6;
 /// A prefix stays in its frame while it holds one in this many of the frame's transactions.
 const SPARSE: usize = 4;
-/// Besides its words, an intersection costs about as much as this many.
-const CUT_OVERHEAD: usize = 32;
-/// Moving one entry to a new frame costs about as much as intersecting this many words.
-const WORDS_PER_ENTRY: usize = 1;
+/// Besides its words, a split costs about as much as this many.
+const SPLIT_OVERHEAD: usize = 32;
+/// The search of a candidate splits about this many more sets than that of its prefix did.
+const MORE_SPLITS: usize = 24;
+/// Moving one entry to a new frame costs about as much as splitting this many words.
+const WORDS_PER_ENTRY: usize = 24;
 
 pub(super) struct Walk<'a> {
     pub source: &'a Source<'a>,
@@ -30,12 +33,12 @@ pub(super) struct Walk<'a> {
     pub max_len: usize,
 }
 
-/// An itemset, with the transactions of a frame that hold all its items.
-struct Prefix<'a> {
-    columns: Vec<usize>,
-    extents: Vec<Extent<'a>>,
-    points: Vec<u64>,
-    count: usize,
+/// An item that may extend a prefix.
+struct Candidate<'a> {
+    column: usize,
+    /// The transactions in which it may, and where they have it.
+    holders: &'a [u64],
+    extent: Extent<'a>,
 }
 
 impl Walk<'_> {
@@ -50,21 +53,16 @@ impl Walk<'_> {
             if self.min_len <= 1 {
                 self.report_item(whole, column)?;
             }
-            if self.can_extend(1, candidates) {
+            if self.can_extend(1, candidates.len()) {
                 let entries = whole.entries(column);
-                if self.should_move(whole, entries.len(), candidates) {
+                if self.should_move(whole, entries.len(), candidates.len(), 0) {
                     let mut rows: Vec<_> = entries.iter().map(|entry| entry.row).collect();
                     rows.sort_unstable();
                     self.move_and_extend(whole, rows, &[column], candidates)?;
                 } else {
-                    let mut points = vec![0; whole.words()];
+                    let mut points = Bits::zeros(whole.words());
                     entries.iter().for_each(|entry| insert(&mut points, entry.row));
-                    let (columns, extents) = (vec![column], vec![whole.extent(column)]);
-                    self.extend(
-                        whole,
-                        &Prefix { columns, extents, points, count: entries.len() },
-                        candidates,
-                    )?;
+                    self.enter(whole, &[column], (points, entries.len()), candidates)?;
                 }
             }
             control.advance(1)
@@ -90,66 +88,90 @@ impl Walk<'_> {
         batch.finish()
     }
 
-    /// Reports the patterns of all itemsets that add candidates to a prefix.
-    fn extend(&self, frame: &Frame<'_>, prefix: &Prefix<'_>, candidates: &[usize]) -> Result<()> {
-        let length = prefix.columns.len() + 1;
-        let sizes = self.largest_boxes(frame, prefix, candidates)?;
-        let partners: Vec<_> =
-            candidates.iter().zip(&sizes).filter(|(_, size)| **size > 0).map(|(at, _)| *at).collect();
-        if partners.is_empty() {
-            return Ok(());
-        }
-        // Items that each keep all the prefix's points in one box do so together too.
-        let perfect = sizes.iter().filter(|&&size| size == prefix.count).count();
-        self.tally.foresee(length - 1 + perfect.max(1), self.min_len..=self.max_len)?;
-
-        let descend = |at: usize| {
-            let candidates = &partners[at + 1..];
-            if !self.can_extend(length, candidates) {
-                return Ok(());
-            }
-            let longer = self.lengthen(frame, prefix, partners[at]);
-            if self.should_move(frame, longer.count, candidates) {
-                let rows = members(&longer.points).map(|row| frame.rows[row]).collect();
-                self.move_and_extend(frame, rows, &longer.columns, candidates)
-            } else {
-                self.extend(frame, &longer, candidates)
-            }
-        };
-        match length <= PARALLEL_DEPTH {
-            true => (0..partners.len() - 1).into_par_iter().try_for_each(descend),
-            false => (0..partners.len() - 1).try_for_each(descend),
-        }
-    }
-
-    /// Reports the boxes of the prefix with each candidate, and gives the size of the largest of each.
-    fn largest_boxes(
+    /// Like `extend`, where nothing is known of the prefix but its transactions and their number.
+    fn enter(
         &self,
         frame: &Frame<'_>,
-        prefix: &Prefix<'_>,
-        candidates: &[usize],
-    ) -> Result<Vec<usize>> {
-        let wanted = prefix.columns.len() + 1 >= self.min_len;
-        let mut search =
-            BoxSearch::new(self.source.settings, if wanted { self.keep } else { KeepRanges::Best });
-        let mut batch = self.tally.batch();
-        let mut report = |labels: &[Label], count| if wanted { batch.push(labels, count) } else { Ok(()) };
-        let largest = |&column: &usize| {
+        prefix: &[usize],
+        (points, count): (Bits, usize),
+        columns: &[usize],
+    ) -> Result<()> {
+        let extents = prefix.iter().map(|&column| frame.extent(column)).collect();
+        let candidate = |&column: &usize| {
             self.source.settings.control.check()?;
-            search.run(&prefix.points, &prefix.extents, frame.extent(column), &mut report)
+            let extent = frame.extent(column);
+            Ok(Candidate { column, holders: extent.dimension.axis.holders(), extent })
         };
-        let sizes = candidates.iter().map(largest).collect::<Result<_>>()?;
-        batch.finish().map(|()| sizes)
+        let candidates: Vec<_> = columns.iter().map(candidate).collect::<Result<_>>()?;
+        self.extend(frame, prefix, &Region { points, count, extents, splits: 0 }, &candidates)
     }
 
-    fn lengthen<'a>(&self, frame: &'a Frame<'_>, prefix: &Prefix<'a>, column: usize) -> Prefix<'a> {
-        let (last, level) = (frame.extent(column), self.source.settings.level);
-        let mut points = vec![0; frame.words()];
-        let count =
-            last.dimension.cut(&prefix.points, last.ranks.clone(), last.ranks.clone(), &mut points, level);
-        let mut extents = [&prefix.extents[..], &[last]].concat();
-        extents.iter_mut().for_each(|extent| _ = extent.tighten(&points, self.source.settings.windows));
-        Prefix { columns: [&prefix.columns[..], &[column]].concat(), extents, points, count }
+    /// Reports the patterns of all itemsets that add candidates to a prefix.
+    fn extend(
+        &self,
+        frame: &Frame<'_>,
+        prefix: &[usize],
+        region: &Region<'_>,
+        candidates: &[Candidate<'_>],
+    ) -> Result<()> {
+        let length = prefix.len() + 1;
+        let (columns, regions) = self.partners(region, candidates)?;
+        let partners: Vec<_> = (columns.iter().zip(&regions))
+            .map(|(&column, region)| Candidate {
+                column,
+                holders: &region.points,
+                extent: region.extents[length - 1].clone(),
+            })
+            .collect();
+        let descend = |at: usize| {
+            let (region, later) = (&regions[at], &partners[at + 1..]);
+            if !self.can_extend(length, later.len()) {
+                return Ok(());
+            }
+            let longer = [prefix, &[columns[at]]].concat();
+            if self.should_move(frame, region.count, later.len(), region.splits) {
+                let rows = members(&region.points).map(|row| frame.rows[row as usize]).collect();
+                self.move_and_extend(frame, rows, &longer, &columns[at + 1..])
+            } else {
+                self.extend(frame, &longer, region, later)
+            }
+        };
+        let extensible = 0..partners.len().saturating_sub(1);
+        match length <= PARALLEL_DEPTH {
+            true => extensible.into_par_iter().with_max_len(1).try_for_each(descend),
+            false => extensible.into_iter().try_for_each(descend),
+        }
+    }
+
+    /// Reports the boxes of the prefix with each candidate. Returns the columns of those that have one, and their
+    /// regions, unless they cannot be extended.
+    fn partners<'a>(
+        &'a self,
+        prefix: &Region<'a>,
+        candidates: &[Candidate<'a>],
+    ) -> Result<(Vec<usize>, Vec<Region<'a>>)> {
+        let (settings, length) = (self.source.settings, prefix.extents.len() + 1);
+        let wanted = length >= self.min_len;
+        let keep = if wanted { self.keep } else { KeepRanges::Best };
+        let mut search = BoxSearch::new(settings, keep, self.can_extend(length, candidates.len() - 1));
+        let mut batch = self.tally.batch();
+        let mut report = |labels: &[Label], count| if wanted { batch.push(labels, count) } else { Ok(()) };
+        let (mut partners, mut perfect) = ((Vec::new(), Vec::new()), 0);
+        for candidate in candidates {
+            settings.control.check()?;
+            let largest = search.run(prefix, (candidate.holders, &candidate.extent), &mut report)?;
+            perfect += usize::from(largest == prefix.count);
+            if largest > 0 {
+                partners.extend(search.take_region().map(|region| (candidate.column, region)));
+            }
+        }
+        batch.finish()?;
+        // Items that each keep all the prefix's points in one box do so together too.
+        let frequent_together = length - 1 + perfect;
+        if frequent_together > settings.control.limit().max(1).ilog2() as usize {
+            self.tally.admit(subsets(frequent_together, self.min_len..=self.max_len))?;
+        }
+        Ok(partners)
     }
 
     /// Like `extend`, in a new frame of just the prefix's transactions.
@@ -168,22 +190,21 @@ impl Walk<'_> {
             .frame(rows, first, |order| among(if order <= last { prefix } else { candidates }, order))?;
         let candidates: Vec<_> =
             (prefix.len()..frame.width()).filter(|&column| frame.is_frequent(column)).collect();
-        if !self.can_extend(prefix.len(), &candidates) {
+        if !self.can_extend(prefix.len(), candidates.len()) {
             return Ok(());
         }
-        let columns: Vec<_> = (0..prefix.len()).collect();
-        let extents = columns.iter().map(|&column| frame.extent(column)).collect();
-        // The bits past the last transaction are in no column, so the first cut clears them.
-        let points = vec![u64::MAX; frame.words()];
-        self.extend(&frame, &Prefix { columns, extents, points, count: frame.rows.len() }, &candidates)
+        // The bits past the last transaction are in no column, so each candidate clears them.
+        let mut points = Bits::zeros(frame.words());
+        points.fill(u64::MAX);
+        self.enter(&frame, &Vec::from_iter(0..prefix.len()), (points, frame.rows.len()), &candidates)
     }
 
-    fn can_extend(&self, length: usize, candidates: &[usize]) -> bool {
-        !candidates.is_empty() && length < self.max_len && length + candidates.len() >= self.min_len
+    fn can_extend(&self, length: usize, candidates: usize) -> bool {
+        candidates > 0 && length < self.max_len && length + candidates >= self.min_len
     }
 
-    fn should_move(&self, frame: &Frame<'_>, count: usize, candidates: &[usize]) -> bool {
-        let staying = candidates.len() * (frame.words() + CUT_OVERHEAD);
-        count * SPARSE < frame.rows.len() && count * self.source.row_length() * WORDS_PER_ENTRY < staying
+    fn should_move(&self, frame: &Frame<'_>, count: usize, candidates: usize, splits: usize) -> bool {
+        let staying = candidates * (splits + MORE_SPLITS) * (frame.words() + SPLIT_OVERHEAD);
+        count * SPARSE < frame.rows.len() && count * self.source.row_length * WORDS_PER_ENTRY < staying
     }
 }

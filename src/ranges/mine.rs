@@ -3,12 +3,12 @@
 use fearless_simd::Level;
 
 use super::boxes::Settings;
+use super::foresight::foresee;
 use super::frame::Source;
 use super::itemsets::Walk;
 use super::tally::Tally;
 use super::windows::Windows;
 use super::{Millionths, RangeLimits, RangePatterns};
-use crate::control::MOST_ROWS;
 use crate::error::require;
 use crate::{Control, Database, Result, Threshold};
 
@@ -102,11 +102,12 @@ fn mine_within(
         control.begin("preparing", 0);
         let source = Source::new(database, limits, settings)?;
         let whole = source.whole()?;
-        let mut budget = if control.limit() == MOST_ROWS { usize::MAX } else { budget };
+        let mut budget = if control.is_limited() { budget } else { usize::MAX };
         loop {
             let tally = Tally::new(control, advice, std::mem::replace(&mut budget, usize::MAX));
+            foresee(&source, keep, &(min_len..=max_len), &tally)?;
             Walk { source: &source, tally: &tally, keep, min_len, max_len }.run(&whole)?;
-            if let Some(found) = tally.into_patterns() {
+            if let Some(found) = tally.into_patterns()? {
                 return RangePatterns { ignored: limits.ignored(database), ..found }.sorted(control);
             }
         }

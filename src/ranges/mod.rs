@@ -7,8 +7,10 @@
 //! for each `boxes` finds the ranges, among the transactions of a `frame`.
 
 mod axis;
+mod bits;
 mod boxes;
 mod columns;
+mod foresight;
 mod frame;
 mod itemsets;
 mod label;

@@ -1,8 +1,7 @@
 //! Range patterns with their counts, in flat arrays.
 
-use rayon::prelude::*;
-
 use super::Label;
+use crate::copying::{collect, pick, pick_lists};
 use crate::sorting::sort_by;
 use crate::{Control, Lists, Result};
 
@@ -29,9 +28,6 @@ pub struct RangePatterns {
     pub ignored: usize,
 }
 
-/// How many patterns are copied between two looks at the control.
-const STRIDE: usize = 1 << 14;
-
 impl RangePatterns {
     /// The number of patterns.
     pub fn len(&self) -> usize {
@@ -57,19 +53,18 @@ impl RangePatterns {
     /// The same patterns in the row order.
     pub fn sorted(&self, control: &Control) -> Result<Self> {
         control.in_pool(self.len(), || {
-            control.begin("sorting", self.len());
+            control.begin("sorting", 0);
             let positions = self.row_order(control)?;
-            let mut labels = Lists::default();
-            for chunk in positions.chunks(STRIDE) {
-                chunk.iter().for_each(|&at| labels.push(self.labels[at].iter().copied()));
-                control.advance(chunk.len())?;
-            }
-            let pick = |values: &[u32]| positions.par_iter().map(|&at| values[at]).collect();
-            let evolution = self.evolution.as_ref().map(|evolution| Evolution {
-                tree_counts: pick(&evolution.tree_counts),
-                iterations: pick(&evolution.iterations),
-            });
-            Ok(Self { labels, counts: pick(&self.counts), evolution, ignored: self.ignored })
+            let pick = |values: &[u32]| pick(values, &positions, control);
+            let evolution = |of: &Evolution| {
+                Ok(Evolution { tree_counts: pick(&of.tree_counts)?, iterations: pick(&of.iterations)? })
+            };
+            Ok(Self {
+                labels: pick_lists(&self.labels, &positions, control)?,
+                counts: pick(&self.counts)?,
+                evolution: self.evolution.as_ref().map(evolution).transpose()?,
+                ignored: self.ignored,
+            })
         })
     }
 
@@ -79,11 +74,11 @@ impl RangePatterns {
             let first = labels.first().copied().unwrap_or_default();
             (!count, labels.len() as u32, first.item, first.range.lower)
         };
-        let mut order: Vec<_> = self.iter().map(head).zip(0..).collect();
+        let mut order = collect(self.iter().map(head).zip(0..self.len()), control)?;
         let compare = |a: &(_, usize), b: &(_, usize)| {
             Ord::cmp(&a.0, &b.0).then_with(|| self.labels[a.1].cmp(&self.labels[b.1]))
         };
         sort_by(&mut order, &compare, control)?;
-        Ok(order.into_iter().map(|(_, at)| at).collect())
+        collect(order.iter().map(|&(_, at)| at), control)
     }
 }

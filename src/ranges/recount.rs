@@ -8,10 +8,9 @@ use fearless_simd::{Level, dispatch};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::axis::{contains, insert};
+use super::bits::{contains, insert};
 use super::columns::{Columns, Entry, rank};
 use super::{Label, Millionths};
-use crate::error::require;
 use crate::{Control, Database, Lists, Result};
 
 /// The most memory for bitsets. The labels that are used most get them first.
@@ -19,7 +18,8 @@ const BITSET_BYTES: usize = 256 << 20;
 /// Looking up one transaction costs about as much as intersecting this many words.
 const WORDS_PER_LOOKUP: usize = 8;
 
-/// The number of transactions that contain each pattern, by Definition 4. All contain the empty pattern.
+/// The number of transactions that contain each pattern, by Definition 4. All contain the empty pattern, and
+/// none an item that the database lacks.
 pub fn count_ranges(database: &Database, patterns: &Lists<Label>, control: &Control) -> Result<Vec<u32>> {
     control.in_pool(database.entry_count() + patterns.values().len(), || {
         control.begin("counting", patterns.len());
@@ -28,8 +28,9 @@ pub fn count_ranges(database: &Database, patterns: &Lists<Label>, control: &Cont
         for pattern in patterns.iter() {
             control.check()?;
             for &label in pattern {
-                require!(label.item.index() < wanted.len(), "the database has no item {}", label.item);
-                wanted[label.item.index()] = true;
+                if let Some(wanted) = wanted.get_mut(label.item.index()) {
+                    *wanted = true;
+                }
                 *uses.entry(label).or_default() += usize::from(pattern.len() > 1);
             }
         }
@@ -68,7 +69,8 @@ fn holders<'a>(
     let mut labels: Vec<_> = uses.into_iter().collect();
     labels.par_sort_unstable_by_key(|&(_, uses)| Reverse(uses));
     let find = |(place, (label, uses)): (usize, (Label, usize))| {
-        let column = &columns[label.item.index()];
+        let column =
+            if label.item.index() < database.item_count() { &columns[label.item.index()] } else { &[] };
         let entries = &column[..rank(column, label.range.upper.0 + 1)];
         let entries = &entries[rank(entries, label.range.lower.0)..];
         let pays = uses * entries.len() * WORDS_PER_LOOKUP > words;

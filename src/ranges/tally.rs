@@ -3,16 +3,22 @@
 //! Past a budget of labels the patterns are only counted. If they then prove to be within the limit, the
 //! search is run again without a budget.
 
-use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use super::{Label, RangePatterns};
-use crate::combinations::choose;
+use crate::copying::lists_with_room;
 use crate::{Control, Result};
 
 /// The labels that a batch holds before it hands them in.
 const BATCH_LABELS: usize = 1 << 14;
+
+/// The patterns in pieces, as growing one long list would hold up the other threads, and a cancellation.
+#[derive(Default)]
+struct Stored {
+    pieces: Vec<RangePatterns>,
+    labels: usize,
+}
 
 pub(super) struct Tally<'a> {
     control: &'a Control,
@@ -20,7 +26,7 @@ pub(super) struct Tally<'a> {
     budget: usize,
     patterns: AtomicUsize,
     /// None once the budget is passed.
-    stored: Mutex<Option<RangePatterns>>,
+    stored: Mutex<Option<Stored>>,
 }
 
 impl<'a> Tally<'a> {
@@ -39,23 +45,26 @@ impl<'a> Tally<'a> {
         Batch { tally: self, found: RangePatterns::default() }
     }
 
-    /// Fails if a frequent itemset of this length has too many subsets of the wanted lengths, as each of them
-    /// has a pattern.
-    pub fn foresee(&self, length: usize, wanted: RangeInclusive<usize>) -> Result<()> {
-        if length <= self.control.limit().max(1).ilog2() as usize {
-            return Ok(());
-        }
-        let subsets = (*wanted.start()..=length.min(*wanted.end())).map(|size| choose(length, size));
-        self.control.admit(subsets.fold(0, usize::saturating_add), WHAT, self.advice)
+    /// Fails if this many patterns are too many.
+    pub fn admit(&self, patterns: usize) -> Result<()> {
+        self.control.admit(patterns, "range patterns", self.advice)
     }
 
     /// The patterns, unless they passed the budget.
-    pub fn into_patterns(self) -> Option<RangePatterns> {
-        self.stored.into_inner().unwrap_or_else(PoisonError::into_inner)
+    pub fn into_patterns(self) -> Result<Option<RangePatterns>> {
+        let Some(stored) = self.stored.into_inner().unwrap_or_else(PoisonError::into_inner) else {
+            return Ok(None);
+        };
+        let patterns = self.patterns.into_inner();
+        let (labels, counts) = (lists_with_room(patterns, stored.labels), Vec::with_capacity(patterns));
+        let mut all = RangePatterns { labels, counts, ..RangePatterns::default() };
+        for piece in stored.pieces {
+            self.control.check()?;
+            piece.iter().for_each(|(labels, count)| all.push(labels, count));
+        }
+        Ok(Some(all))
     }
 }
-
-const WHAT: &str = "range patterns";
 
 /// Patterns on their way from one thread to the tally.
 pub(super) struct Batch<'a> {
@@ -75,15 +84,15 @@ impl Batch<'_> {
             return Ok(());
         }
         let (tally, found) = (self.tally, std::mem::take(&mut self.found));
-        tally.control.admit(
-            tally.patterns.fetch_add(found.len(), Relaxed) + found.len(),
-            WHAT,
-            tally.advice,
-        )?;
+        tally.admit(tally.patterns.fetch_add(found.len(), Relaxed) + found.len())?;
         let mut stored = tally.stored.lock().unwrap_or_else(PoisonError::into_inner);
-        stored.take_if(|stored| stored.labels.values().len() > tally.budget);
+        stored.take_if(|stored| stored.labels > tally.budget);
         if let Some(stored) = &mut *stored {
-            found.iter().for_each(|(labels, count)| stored.push(labels, count));
+            stored.labels += found.labels.values().len();
+            match stored.pieces.last_mut().filter(|piece| piece.labels.values().len() < BATCH_LABELS) {
+                Some(piece) => found.iter().for_each(|(labels, count)| piece.push(labels, count)),
+                None => stored.pieces.push(found),
+            }
         }
         Ok(())
     }
