@@ -1,14 +1,15 @@
-//! The union of the frequent patterns of all iterations, as a tree of prefixes.
+//! The union of the frequent patterns of all iterations.
 //!
 //! Invariant: every subset of a pattern here is here too, once its iteration is over. So a pattern is its
 //! prefix and one more label, and a long pattern proves at once that there will be too many.
 
-use foldhash::HashMap;
-
 use super::header::LabelId;
+use super::prefixes::{PatternId, Prefixes};
 use super::tree::MufTree;
+use crate::combinations::largest_set;
+use crate::copying::lists_with_room;
 use crate::error::require;
-use crate::{Control, Database, Error, Evolution, Lists, RangePatterns, Result, Threshold};
+use crate::{Control, Database, Error, Evolution, RangePatterns, Result, Threshold};
 
 /// Which patterns are wanted.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,17 +29,6 @@ impl PatternQuery {
     }
 }
 
-/// A pattern's position in `Found::patterns`. The empty pattern is 0.
-type PatternId = u32;
-
-#[derive(Debug, Clone, Copy)]
-struct Pattern {
-    prefix: PatternId,
-    last: LabelId,
-    tree_count: u32,
-    iteration: u32,
-}
-
 /// A label of a family of patterns: in all of them, or free to be left out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Member {
@@ -53,9 +43,7 @@ pub(super) struct Found<'a> {
     min_len: usize,
     /// The iteration that is being mined.
     pub iteration: u32,
-    patterns: Vec<Pattern>,
-    /// By last label, then by prefix. Many small maps grow without a pause that would delay cancelling.
-    ids: Vec<HashMap<PatternId, PatternId>>,
+    patterns: Prefixes,
     limit: usize,
     /// The most labels whose subsets are within the limit.
     most_labels: usize,
@@ -66,17 +54,16 @@ impl<'a> Found<'a> {
     pub fn new(query: &PatternQuery, control: &'a Control) -> Result<Self> {
         let (min_len, max_len) = (query.min_len.max(1), query.max_len.unwrap_or(usize::MAX));
         require!(min_len <= max_len, "min_len ({min_len}) must not be above max_len ({max_len})");
-        let limit = control.limit().min(PatternId::MAX as usize - 1);
+        let limit = control.limit().min(PatternId::MAX as usize - 2);
         Ok(Self {
             control,
             min_count: query.threshold.whole().clamp(1, u32::MAX as usize) as u32,
             max_len,
             min_len,
             iteration: 0,
-            patterns: vec![Pattern { prefix: 0, last: LabelId(0), tree_count: 0, iteration: 0 }],
-            ids: Vec::new(),
+            patterns: Prefixes::default(),
             limit,
-            most_labels: most_labels(max_len, limit),
+            most_labels: largest_set(max_len, limit),
             members: Vec::new(),
         })
     }
@@ -119,38 +106,38 @@ impl<'a> Found<'a> {
                 return Ok(());
             }
         }
-        let highest = &mut self.patterns[prefix as usize].tree_count;
+        let highest = &mut self.patterns[prefix].tree_count;
         *highest = count.max(*highest);
         Ok(())
     }
 
     fn intern(&mut self, prefix: PatternId, last: LabelId) -> Result<PatternId> {
-        if self.ids.len() <= last.index() {
-            self.ids.resize_with(last.index() + 1, HashMap::default);
-        }
-        let id = *self.ids[last.index()].entry(prefix).or_insert_with(|| {
-            self.patterns.push(Pattern { prefix, last, tree_count: 0, iteration: self.iteration });
-            self.patterns.len() as PatternId - 1
-        });
+        let id = self.patterns.intern(prefix, last, self.iteration);
         if id as usize > self.limit { Err(self.too_many()) } else { Ok(id) }
     }
 
     /// The patterns in the row order, each with its count by Definition 4.
     pub fn finish(self, tree: &MufTree, database: &Database) -> Result<RangePatterns> {
-        let Self { control, patterns, min_len, ids, .. } = self;
-        drop(ids);
-        control.begin("collecting", patterns.len() - 1);
-        let (mut labels, mut evolution) = (Lists::default(), Evolution::default());
+        let Self { control, patterns, min_len, .. } = self;
+        control.begin("collecting", patterns.len());
+        let lengths = (1..=patterns.len() as PatternId).map(|id| patterns.labels(id).count());
+        let (mut kept, mut kept_labels) = (0, 0);
+        for length in lengths {
+            control.check()?;
+            if length >= min_len {
+                (kept, kept_labels) = (kept + 1, kept_labels + length);
+            }
+        }
+        let (mut labels, mut evolution) = (lists_with_room(kept, kept_labels), Evolution::default());
         let mut spelled = Vec::new();
-        for (id, pattern) in patterns.iter().enumerate().skip(1) {
+        for id in 1..=patterns.len() as PatternId {
             spelled.clear();
-            let prefixes = std::iter::successors(Some(id), |&id| Some(patterns[id].prefix as usize));
-            spelled.extend(prefixes.take_while(|&id| id > 0).map(|id| tree.header[patterns[id].last].label));
+            spelled.extend(patterns.labels(id).map(|label| tree.header[label].label));
             if spelled.len() >= min_len {
                 spelled.sort_unstable_by_key(|label| label.item);
                 labels.push(spelled.iter().copied());
-                evolution.tree_counts.push(pattern.tree_count);
-                evolution.iterations.push(pattern.iteration);
+                evolution.tree_counts.push(patterns[id].tree_count);
+                evolution.iterations.push(patterns[id].iteration);
             }
             control.advance(1)?;
         }
@@ -159,17 +146,4 @@ impl<'a> Found<'a> {
         let ignored = tree.limits.ignored(database);
         RangePatterns { labels, counts, evolution: Some(evolution), ignored }.sorted(control)
     }
-}
-
-/// The most labels that have no more than `limit` subsets of 1 to `max_len` of them.
-fn most_labels(max_len: usize, limit: usize) -> usize {
-    let fits = |labels: usize| {
-        let (mut of_this_size, mut subsets) = (1u128, 0u128);
-        (1..=labels.min(max_len)).all(|size| {
-            of_this_size = of_this_size * (labels + 1 - size) as u128 / size as u128;
-            subsets += of_this_size;
-            subsets <= limit as u128
-        })
-    };
-    (0..u32::BITS).rev().fold(0, |most, bit| if fits(most | 1 << bit) { most | 1 << bit } else { most })
 }

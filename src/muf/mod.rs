@@ -10,7 +10,7 @@
 //! | within range, common items, overlap, above, shuffle case | `pair` |
 //! | maximum attainable peak, UF-Merge | `merge` |
 //! | UF-Shuffle, UF-Shuffle_2 | `shuffle`, which finds its pairs through `partner` and `index` |
-//! | UF-Mine | `mine`, which collects into `found` |
+//! | UF-Mine | `mine`, which collects into `found` and its `prefixes` |
 //! | UF-Evolve | `evolve`, which mines only what changed through `records` |
 
 mod construct;
@@ -22,6 +22,7 @@ mod merge;
 mod mine;
 mod pair;
 mod partner;
+mod prefixes;
 mod records;
 mod shuffle;
 mod tree;

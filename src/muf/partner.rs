@@ -3,9 +3,7 @@
 //! The best partner makes an eligible pair with the most common items. Of equals it is the one with the
 //! longest common ancestor path, and then the leftmost. The index only proposes: `PathPair` decides.
 
-use std::cmp::Reverse;
-
-use super::index::BranchIndex;
+use super::index::{BranchIndex, Wanted};
 use super::pair::{PathPair, SpreadPath};
 use super::tree::{MufTree, NodeId};
 
@@ -100,21 +98,14 @@ impl PartnerSearch {
                 continue;
             }
             let from = if in_order { shared + depth } else { shared };
-            let continues = |top: NodeId| own.find(tree[top].label).is_some_and(|at| !in_order || at == from);
-            let mut to_beat = (contest.least(shared).saturating_sub(depth) as u32, None);
-            index.find(tree, parent, own, (from, in_order), |found| {
-                let rank = (found.common, Some(Reverse(found.place)));
-                if found.overlaps {
-                    if open(found.top) && continues(found.top) {
-                        matched.push((found.top, depth + 1));
-                    }
-                } else if rank > to_beat && open(found.top) && (depth == 0 || continues(found.top)) {
-                    let leaf = tree.downward(found.top).last().unwrap_or(found.top);
-                    if contest.enter(tree, own, shared, leaf) {
-                        to_beat = rank;
-                    }
-                }
-            });
+            index.find(
+                tree,
+                parent,
+                Wanted { path: own, from, in_order, from_top: depth > 0 },
+                (contest.least(shared).saturating_sub(depth) as u32, None),
+                |top| matched.extend(open(top).then_some((top, depth + 1))),
+                |top| open(top) && contest.enter(tree, own, shared, tree.downward(top).last().unwrap_or(top)),
+            );
         }
         // What is left are the paths whose common items end at a node that overlaps. They are all eligible
         // or none, so the leftmost under each node will do.
