@@ -6,6 +6,7 @@
 //! Invariant: the rules depend on the patterns' counts and the data alone, never on which subsets of the patterns
 //! happen to be among them. Those that are missing are counted.
 
+mod foresight;
 mod peaks;
 mod redundancy;
 mod rule;
@@ -19,6 +20,8 @@ pub use self::rule::{Rule, Rules, Supports};
 pub(crate) use self::search::RuleSearch;
 use crate::error::require;
 use crate::{Control, Database, ItemId, Itemsets, Label, Lists, RangePatterns, Result, count, count_ranges};
+
+const ADVICE: &str = "raise min_confidence, set max_consequent_len, mine with a smaller max_len";
 
 /// What patterns are made of.
 pub(crate) trait Element: Copy + Eq + Hash + Send + Sync {}
@@ -49,6 +52,10 @@ pub struct RuleQuery {
 }
 
 impl RuleQuery {
+    fn longest_consequent(&self) -> usize {
+        self.max_consequent_len.unwrap_or(usize::MAX)
+    }
+
     fn check(&self) -> Result<()> {
         let Self { min_confidence, min_lift, .. } = *self;
         require!(

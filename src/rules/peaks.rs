@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::subsets::{Next, Subsets, Walker, consequents};
+use super::subsets::{Next, Subsets, Walker};
 use super::{Element, Supports};
+use crate::combinations;
 use crate::{Control, Result};
 
 /// The most splits that are worth a look for the sake of a hint.
-const MOST_SPLITS: f64 = 2e7;
+const MOST_SPLITS: usize = 20_000_000;
 
 /// The highest measures among all rules, whatever the thresholds. They may be those of different rules.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,9 +31,9 @@ pub fn peaks<L: Element>(
 ) -> Result<Option<Peaks>> {
     // Lift is the same in both directions, so the shorter side will do as the consequent.
     let needed = |len: usize| longest.min(len / 2);
-    let mut splits = subsets.sets.iter().take(patterns).map(|set| consequents(set.len(), needed(set.len())));
-    let is_affordable =
-        splits.try_fold(0.0, |sum, more| Some(sum + more).filter(|&sum| sum <= MOST_SPLITS)).is_some();
+    let splits = |pattern: &[L]| combinations::subsets(pattern.len(), 1..=needed(pattern.len()));
+    let mut splits = subsets.sets.iter().take(patterns).map(splits);
+    let is_affordable = splits.try_fold(MOST_SPLITS, usize::checked_sub).is_some();
     let nothing = Peaks { confidence: 0.0, lift: 0.0, is_exact: is_affordable };
     let higher = |a: Peaks, b: Peaks| Peaks {
         confidence: a.confidence.max(b.confidence),

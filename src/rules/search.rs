@@ -8,20 +8,18 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::foresight::{Probe, Room, probes};
 use super::peaks::peaks;
 use super::redundancy::drop_redundant;
 use super::rule::{Rules, Split, Supports};
-use super::subsets::{Next, STRIDE, Subsets, Walker, consequents, key_of};
-use super::{Element, Redundant, RuleQuery};
+use super::subsets::{Next, STRIDE, Subsets, Walker, key_of};
+use super::{ADVICE, Element, Redundant, RuleQuery};
 use crate::{Control, Error, Lists, Result, Threshold};
 
-const ADVICE: &str = "raise min_confidence, set max_consequent_len, mine with a smaller max_len";
 /// All subsets of a pattern up to this long are asked for at once, which saves a round for each label.
 const SHORT_PATTERN: usize = 10;
 /// A round asks for subsets with about this many labels at most.
-const ROUND_LABELS: usize = 1 << 24;
-/// The subsets that are counted may hold this many labels for each rule that the limit allows.
-const LABELS_PER_RULE: usize = 3;
+const ROUND_LABELS: usize = 1 << 22;
 
 /// Consecutive patterns, and their rules once no subset is missing.
 struct Batch {
@@ -34,10 +32,8 @@ pub(crate) struct RuleSearch<L> {
     batches: Vec<Batch>,
     patterns: usize,
     test: Test,
-    /// The most rules to hold or to try on the way. A low limit on the result does not lower it.
-    room: usize,
-    /// Patterns so long that their rules might pass that, each with an antecedent that would prove it.
-    probes: Vec<(usize, Vec<L>)>,
+    room: Room,
+    probes: Vec<Probe<L>>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,15 +65,10 @@ impl<L: Element> RuleSearch<L> {
         control: &Control,
     ) -> Result<Self> {
         query.check()?;
-        let test = Test { query: *query, longest: query.max_consequent_len.unwrap_or(usize::MAX) };
-        let (len, room) = (patterns.len(), control.interim_limit());
+        let test = Test { query: *query, longest: query.longest_consequent() };
+        let (len, room) = (patterns.len(), Room(control.interim_limit()));
         control.begin("rules", len);
-        let longest_pattern = patterns.iter().map(<[L]>::len).max().unwrap_or(0);
-        let too_many = (1..longest_pattern).find(|&labels| consequents(labels, test.longest) > room as f64);
-        let probe = |(at, pattern): (usize, &[L])| {
-            Some((at, pattern.get(too_many?..).filter(|rest| !rest.is_empty())?.to_vec()))
-        };
-        let probes = patterns.iter().enumerate().filter_map(probe).take(STRIDE).collect();
+        let probes = probes(&patterns, query, room);
         let size = (len / 256).clamp(1, 256);
         let batch = |start: usize| Batch { patterns: start..len.min(start + size), splits: None };
         let subsets = Subsets::new(patterns, counts, transactions, control)?;
@@ -95,12 +86,12 @@ impl<L: Element> RuleSearch<L> {
     /// or `None` once it is time to [`finish`](Self::finish). Call it inside a pool.
     pub fn advance(&mut self, control: &Control) -> Result<Option<Lists<L>>> {
         self.count_ahead()?;
-        if let Some(waiting) = self.subsets.waiting() {
+        if let Some(waiting) = self.subsets.waiting(control)? {
             return Ok(Some(waiting));
         }
         self.close_batches(control)?;
         self.ask_for_missing(control)?;
-        Ok(self.subsets.waiting())
+        self.subsets.waiting(control)
     }
 
     pub fn learn(&mut self, counts: &[f64]) -> Result<()> {
@@ -125,15 +116,11 @@ impl<L: Element> RuleSearch<L> {
         Ok(rules)
     }
 
-    /// Refuses at once if a pattern has a passing antecedent so small that its supersets alone are too many.
     fn count_ahead(&mut self) -> Result<()> {
-        for (pattern, antecedent) in &self.probes {
+        for Probe { pattern, antecedent, refusal } in &self.probes {
             let support = self.subsets.ask(key_of(antecedent), antecedent.iter().copied())?;
             if !support.is_nan() && self.test.may_pass(self.subsets.supports[*pattern], support) {
-                let all_pass =
-                    self.test.query.min_lift == 0.0 && self.test.query.redundant == Redundant::Keep;
-                let what = if all_pass { "rules" } else { "rules to try" };
-                return Err(Error::Limit { limit: self.room, what, advice: ADVICE });
+                return Err(refusal.clone());
             }
         }
         Ok(())
@@ -144,7 +131,7 @@ impl<L: Element> RuleSearch<L> {
         let (subsets, test) = (&self.subsets, self.test);
         let (limit, what) = match test.query.redundant {
             Redundant::Keep => (control.limit(), "rules"),
-            Redundant::Drop => (self.room, "rules before the redundant ones are dropped"),
+            Redundant::Drop => (self.room.0, "rules before the redundant ones are dropped"),
         };
         let (closed, mut open): (Vec<_>, Vec<_>) =
             self.batches.iter_mut().partition(|batch| batch.splits.is_some());
@@ -194,13 +181,8 @@ impl<L: Element> RuleSearch<L> {
     fn ask_for_missing(&mut self, control: &Control) -> Result<()> {
         let (subsets, test, mut walker) = (&mut self.subsets, self.test, Walker::default());
         let (given, before) = (subsets.sets.offsets()[self.patterns], subsets.sets.values().len());
-        let limit = self.room.saturating_mul(LABELS_PER_RULE);
-        if before - given > limit && self.batches.iter().any(|batch| batch.splits.is_none()) {
-            return Err(Error::Limit {
-                limit,
-                what: "items in the subsets to count for these rules",
-                advice: ADVICE,
-            });
+        if before - given > self.room.labels() && self.batches.iter().any(|batch| batch.splits.is_none()) {
+            return Err(self.room.too_many_labels());
         }
         let open = self.batches.iter().filter(|batch| batch.splits.is_none());
         for at in open.flat_map(|batch| batch.patterns.clone()) {

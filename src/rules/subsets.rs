@@ -11,6 +11,7 @@ use std::num::Wrapping;
 use foldhash::quality::FixedState;
 
 use super::Element;
+use crate::copying::collect_lists;
 use crate::error::require;
 use crate::{Control, Lists, Result};
 
@@ -27,6 +28,13 @@ pub fn key_of_label<L: Element>(label: L) -> Key {
 
 pub fn key_of<L: Element>(set: &[L]) -> Key {
     set.iter().map(|&label| key_of_label(label)).sum()
+}
+
+const SHARDS: usize = 64;
+
+#[inline]
+fn shard(key: Key) -> usize {
+    (key.0 >> 64) as usize % SHARDS
 }
 
 /// Keys are random already.
@@ -58,7 +66,8 @@ pub struct Known {
 pub struct Subsets<L> {
     pub sets: Lists<L>,
     pub supports: Vec<f64>,
-    index: HashMap<Key, Known, BuildHasherDefault<LowBits>>,
+    /// In shards, each of which grows without a pause that would delay cancelling.
+    index: [HashMap<Key, Known, BuildHasherDefault<LowBits>>; SHARDS],
     /// The keys of the last sets, which wait to be counted.
     waiting: Vec<Key>,
     transactions: f64,
@@ -69,24 +78,26 @@ impl<L: Element> Subsets<L> {
         let (transactions, len) = (transactions as f64, patterns.len());
         require!(len <= u32::MAX as usize, "{len} patterns are too many to make rules from");
         let supports = supports(counts, len, transactions)?;
-        let mut index = HashMap::with_capacity_and_hasher(len, Default::default());
+        let mut index =
+            std::array::from_fn(|_| HashMap::with_capacity_and_hasher(len / SHARDS, Default::default()));
         for (id, (pattern, &support)) in (0..).zip(patterns.iter().zip(&supports)) {
             control.check()?;
-            index.insert(key_of(pattern), Known { id, support });
+            let key = key_of(pattern);
+            index[shard(key)].insert(key, Known { id, support });
         }
         Ok(Self { sets: patterns, supports, index, waiting: Vec::new(), transactions })
     }
 
     #[inline]
     pub fn get(&self, key: Key) -> Option<Known> {
-        self.index.get(&key).copied()
+        self.index[shard(key)].get(&key).copied()
     }
 
     /// The support of a set, or NaN after noting that it has to be counted.
     pub fn ask(&mut self, key: Key, labels: impl Iterator<Item = L>) -> Result<f64> {
         let id = self.sets.len();
         require!(id <= u32::MAX as usize, "{id} subsets are too many to make rules from");
-        let known = self.index.entry(key).or_insert_with(|| {
+        let known = self.index[shard(key)].entry(key).or_insert_with(|| {
             self.sets.push(labels);
             self.waiting.push(key);
             Known { id: id as u32, support: f64::NAN }
@@ -95,16 +106,16 @@ impl<L: Element> Subsets<L> {
     }
 
     /// The sets that wait to be counted, if there are any.
-    pub fn waiting(&self) -> Option<Lists<L>> {
+    pub fn waiting(&self, control: &Control) -> Result<Option<Lists<L>>> {
         let ids = self.supports.len()..self.sets.len();
-        (!ids.is_empty()).then(|| ids.map(|id| self.sets[id].iter().copied()).collect())
+        (!ids.is_empty()).then(|| collect_lists(ids.map(|id| &self.sets[id]), control)).transpose()
     }
 
     /// Takes the counts of the sets that wait.
     pub fn learn(&mut self, counts: &[f64]) -> Result<()> {
         let supports = supports(counts, self.waiting.len(), self.transactions)?;
         for (key, &support) in self.waiting.drain(..).zip(&supports) {
-            self.index.entry(key).and_modify(|known| known.support = support);
+            self.index[shard(key)].entry(key).and_modify(|known| known.support = support);
         }
         self.supports.extend(supports);
         Ok(())
@@ -183,13 +194,4 @@ impl Walker {
             (consequent, position) = (consequent - keys[last], last + 1);
         }
     }
-}
-
-/// The number of consequents of 1 to `longest` labels that can be drawn from `labels`.
-pub fn consequents(labels: usize, longest: usize) -> f64 {
-    let sizes = (0..longest.min(labels)).scan(1.0, |ways: &mut f64, size| {
-        *ways *= (labels - size) as f64 / (size + 1) as f64;
-        Some(*ways)
-    });
-    sizes.sum()
 }
