@@ -4,9 +4,11 @@
 //! path that starts with a dense column has only dense columns.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::rows::Rows;
 use crate::{Control, Database, ItemId, Result};
 
 /// A row's number within its block.
@@ -47,6 +49,7 @@ pub enum Column<'a> {
 /// Which items get a column, and in which form. Column 0 is empty, and stands for items that are not there.
 pub struct Layout<'a> {
     database: &'a Database,
+    /// The mean number of needed entries in a row.
     row_len: usize,
     columns: Vec<u32>,
     forms: Vec<Form>,
@@ -87,7 +90,8 @@ impl<'a> Layout<'a> {
         let blocks = items.iter().map(stored).sum::<usize>() / BLOCK_ENTRIES.max(items.len()) + 1;
         let block_rows = database.len().div_ceil(blocks).clamp(BLOCK_ROWS.start, BLOCK_ROWS.end);
         let forms = [Form::Rare].into_iter().chain(items.iter().map(|&item| form(item))).collect();
-        let row_len = database.entry_count() / database.len().max(1);
+        let row_len =
+            items.iter().map(|&item| stats[item].rows as usize).sum::<usize>() / database.len().max(1);
         Ok(Self { database, row_len, columns, forms, block_rows: block_rows.next_multiple_of(64) })
     }
 
@@ -99,21 +103,6 @@ impl<'a> Layout<'a> {
     #[inline]
     pub fn column_of(&self, item: ItemId) -> u32 {
         self.columns.get(item.index()).copied().unwrap_or(0)
-    }
-
-    /// The mean number of entries in a row.
-    pub fn row_len(&self) -> usize {
-        self.row_len
-    }
-
-    /// Adds a row's probabilities, times a weight, to a sum for each column.
-    #[inline(always)]
-    pub fn add_row(&self, block: &Block, place: Place, weight: f64, sums: &mut [f64]) {
-        for (item, probability) in self.database.row(block.first_row + usize::from(place)).entries() {
-            if let Some(sum) = sums.get_mut(self.columns[item.index()] as usize) {
-                *sum += weight * probability;
-            }
-        }
     }
 
     pub fn blocks(&self, control: &Control) -> Result<Vec<Block>> {
@@ -135,13 +124,14 @@ struct Extent {
 
 /// The columns of some consecutive rows.
 pub struct Block {
-    first_row: usize,
     rows: usize,
+    row_len: usize,
     extents: Vec<Extent>,
     places: Vec<Place>,
     values: Vec<f64>,
     bits: Vec<u64>,
     ranks: Vec<Place>,
+    by_row: OnceLock<Rows>,
 }
 
 impl Block {
@@ -186,7 +176,7 @@ impl Block {
                 }
             }
         }
-        let (first_row, rows) = (rows.start, rows.len());
+        let rows = rows.len();
         let (mut places, mut values, mut words) = (0, 0, 0);
         let extents = layout.forms.iter().zip(lengths).map(|(&form, length)| {
             let mut extent = Extent { form, entries: values..values, first_word: words };
@@ -204,19 +194,35 @@ impl Block {
             extent
         });
         Self {
-            first_row,
             rows,
+            row_len: layout.row_len,
             extents: extents.collect(),
             places: vec![0; places],
             values: vec![0.0; values],
             bits: vec![0; words],
             ranks: vec![0; words],
+            by_row: OnceLock::new(),
         }
     }
 
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.rows
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.extents.len()
+    }
+
+    /// About the mean number of entries in a row.
+    pub fn row_len(&self) -> usize {
+        self.row_len
+    }
+
+    /// The same entries by row. They are made when first needed.
+    pub fn by_row(&self) -> &Rows {
+        self.by_row.get_or_init(|| Rows::of(self))
     }
 
     #[inline(always)]

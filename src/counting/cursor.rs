@@ -2,7 +2,7 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::columns::{Block, Column, LANES, Layout};
+use super::columns::{Block, Column, LANES};
 use super::paths::Link;
 use super::product::{Form, Product};
 
@@ -17,13 +17,7 @@ pub struct Cursor {
 impl Cursor {
     /// The sum over the block's rows of the product of a path's columns.
     #[inline(always)]
-    pub fn count<S: Simd>(
-        &mut self,
-        simd: S,
-        layout: &Layout<'_>,
-        block: &Block,
-        (path, link): (&[u32], Link),
-    ) -> f64 {
+    pub fn count<S: Simd>(&mut self, simd: S, block: &Block, (path, link): (&[u32], Link)) -> f64 {
         let Some((&last, prefix)) = path.split_last() else { return block.len() as f64 };
         self.depth = self.depth.min(link.shared);
         // The product of a leaf is needed no further, and its sum may be had without it.
@@ -32,7 +26,7 @@ impl Cursor {
             if let (Form::Dense, Column::Dense(values)) = (product.form, block.column(last)) {
                 return dot(simd, product.weights(), values);
             }
-            product.sum_all_if_quicker(link.leaves, layout, block);
+            product.sum_all_if_quicker(link.leaves, prefix[prefix.len() - 1], block);
             if let Some(&sum) = product.sums.get(last as usize) {
                 return sum;
             }

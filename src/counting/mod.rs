@@ -10,6 +10,7 @@ mod columns;
 mod cursor;
 mod paths;
 mod product;
+mod rows;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -42,7 +43,7 @@ pub fn count(database: &Database, itemsets: &Lists<ItemId>, control: &Control) -
                 control.check()?;
                 dispatch!(Level::new(), simd => {
                     for (step, count) in run.steps().zip(counts.iter_mut()) {
-                        *count += cursor.count(simd, &plan.layout, block, step);
+                        *count += cursor.count(simd, block, step);
                     }
                 });
             }
@@ -57,20 +58,19 @@ pub(crate) fn work_size(database: &Database, itemsets: &Lists<ItemId>) -> usize 
 }
 
 /// Itemsets in the order that shares the most prefixes, and the columns of their items.
-struct Plan<'a> {
-    layout: Layout<'a>,
+struct Plan {
     paths: Paths,
     blocks: Vec<Block>,
 }
 
-impl<'a> Plan<'a> {
+impl Plan {
     /// A run of this many itemsets passes over one block within some tens of milliseconds.
     const LONGEST_RUN: usize = 2048;
     /// Shorter runs would use a block in cache too little. More threads than this help only with more itemsets.
     const FEWEST_RUNS: usize = 32;
 
     fn new(
-        database: &'a Database,
+        database: &Database,
         itemsets: &Lists<ItemId>,
         stage: &'static str,
         control: &Control,
@@ -79,7 +79,7 @@ impl<'a> Plan<'a> {
         let layout = Layout::new(database, itemsets.values(), control)?;
         let (paths, blocks) =
             rayon::join(|| Paths::new(itemsets, &layout, control), || layout.blocks(control));
-        Ok(Self { layout, paths: paths?, blocks: blocks? })
+        Ok(Self { paths: paths?, blocks: blocks? })
     }
 
     /// Calls `fill` in parallel with each run of paths and a slot for each path of the run.

@@ -1,6 +1,6 @@
 //! The product of some columns of a block, in the form that suits how full it is.
 
-use super::columns::{Block, Column, Layout, Place};
+use super::columns::{Block, Column, Place};
 
 /// A dense product that is left with one row in this many turns into a list.
 const THIN_DENSE: usize = 16;
@@ -26,7 +26,7 @@ pub struct Product {
     places: Vec<Place>,
     weights: Vec<f64>,
     bits: Vec<u64>,
-    /// Its sum with each column, if they were all taken at once. Otherwise it is empty.
+    /// Its sum with each later column, if they were all taken at once. Otherwise it is empty.
     pub sums: Vec<f64>,
 }
 
@@ -34,6 +34,13 @@ impl Product {
     #[inline(always)]
     pub fn weights(&self) -> &[f64] {
         &self.weights[..self.len]
+    }
+
+    /// Turns it into a list, and gives its places and their weights.
+    #[inline(always)]
+    pub fn list(&mut self) -> (&[Place], &[f64]) {
+        self.make_list();
+        (&self.places[..self.len], self.weights())
     }
 
     /// Takes a form and a length, and gives room for as many places and weights.
@@ -68,28 +75,26 @@ impl Product {
             (Form::Bits, Column::Certain(bits)) => self.intersect(&prefix.bits, bits),
             (Form::Dense, Column::Dense(values)) => self.scale(prefix.weights(), values),
             (_, column) => {
-                prefix.make_list();
-                self.probe(&prefix.places[..prefix.len], prefix.weights(), column);
+                let (places, weights) = prefix.list();
+                self.probe(places, weights, column);
             }
         }
     }
 
     /// Fills `sums` from the product's rows, if that is quicker than `how_many` products with single columns.
+    /// `last` is the last of its own columns.
     #[inline(always)]
-    pub fn sum_all_if_quicker(&mut self, how_many: usize, layout: &Layout<'_>, block: &Block) {
+    pub fn sum_all_if_quicker(&mut self, how_many: usize, last: u32, block: &Block) {
         // The unit of cost is one look into a column.
         let each = match self.form {
             Form::List => self.len,
             Form::Bits => block.len() / 256,
             Form::Dense => return,
         };
-        if self.sums.is_empty() && how_many * each > self.len * (2 * layout.row_len() + 16) + layout.len() / 4
-        {
+        if self.sums.is_empty() && how_many * each > self.len * (block.row_len() + 16) + block.width() / 4 {
             self.make_list();
-            self.sums.resize(layout.len(), 0.0);
-            for (&place, &weight) in self.places.iter().zip(&self.weights[..self.len]) {
-                layout.add_row(block, place, weight, &mut self.sums);
-            }
+            self.sums.resize(block.width(), 0.0);
+            block.by_row().add(&self.places[..self.len], &self.weights[..self.len], last, &mut self.sums);
         }
     }
 
