@@ -50,8 +50,8 @@ def modest():
     return ufmine.Database.from_wide(random.choice([0, 0.5, 0.7, 1], (1000, 7)))
 
 
-def in_capped_process(function, miner):
-    script = f"import test_control as t; t.cap_memory(); t.{function.__name__}({miner!r})"
+def in_capped_process(function, *arguments):
+    script = f"import test_control as t; t.cap_memory(); t.{function.__name__}(*{arguments!r})"
     path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
     environment = os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, timeout=SECONDS_CAP)
@@ -82,12 +82,79 @@ def test_the_limit_allows_exactly_that_many(miner):
         mine(limit=len(found) - 1)
 
 
+def same_items(probabilities, rows=3):
+    random, shape = np.random.default_rng(1), (rows, 70)
+    kinds = {
+        "certain": np.ones(shape),
+        "equal": np.full(shape, 0.5),
+        "likely": random.uniform(0.6, 1, shape),
+        "differing": random.uniform(0.1, 1, shape),
+        "tenths": random.integers(1, 11, shape) / 10,
+    }
+    return ufmine.Database.from_wide(kinds[probabilities])
+
+
+def u_apriori(db, min_count, max_len=None, **options):
+    return ufmine.mine(db, min_count=min_count, max_len=max_len, algorithm=ufmine.UApriori(**options))
+
+
+def rules_of_all_items(db, **options):
+    return ufmine.mine(db, min_count=1e-30, min_len=70).rules(threads=2, **options)
+
+
+def range_rules_of_all_items(db, **options):
+    return ufmine.mine_ranges(db, min_count=1, min_len=70).rules(threads=2, **options)
+
+
+TRIM_ALL = {"trimming": "local", "trim_below": 1}
+EXPLOSIONS = [
+    ("u_apriori", "equal", {"min_count": 0.02, **TRIM_ALL}),
+    ("u_apriori", "likely", {"min_count": 0.3, "max_len": 6, **TRIM_ALL}),
+    ("u_apriori", "differing", {"min_count": 0.01, "trimming": "global", "grow_from": "frequent"}),
+    ("mine_ranges", "differing", {"min_count": 1, "max_len": 6}),
+    ("mine_ranges", "differing", {"min_count": 2, "max_len": 8}),
+    ("mine_ranges", "differing", {"min_count": 2, "max_len": 9, "keep": "all", "step": None}),
+    ("mine_ranges", "likely", {"min_count": 3, "min_len": 20}),
+    ("uf_evolve", "likely", {"min_count": 2, "max_len": 6, "shuffle": "every-pair"}),
+    ("rules_of_all_items", "equal", {"max_consequent_len": 6, "redundant": "drop"}),
+    ("rules_of_all_items", "likely", {"min_confidence": 0.3}),
+    ("range_rules_of_all_items", "certain", {"max_consequent_len": 5}),
+]
+
+
+def refuse(call, probabilities, options, rows=3):
+    run = globals().get(call) or partial(getattr(ufmine, call), threads=2)
+    with pytest.raises(ufmine.LimitError, match=r"more than [26]0,?000,?000 .*(min_\w+|max_\w+).* raise limit"):
+        run(same_items(probabilities, rows), **options)
+
+
+@pytest.mark.parametrize(("call", "probabilities", "options"), EXPLOSIONS)
+def test_an_explosion_is_refused_whatever_the_options(call, probabilities, options):
+    in_capped_process(refuse, call, probabilities, options)
+
+
+def test_uf_evolve_refuses_millions_of_short_patterns():
+    in_capped_process(refuse, "uf_evolve", "tenths", {"min_count": 2}, 200)
+
+
+@pytest.mark.parametrize("keep", ["best", "all"])
+@pytest.mark.parametrize("rows", [1, 3, 8])
+@pytest.mark.parametrize("lengths", [{"max_len": 2}, {"min_len": 3, "max_len": 3}, {"min_len": 5}])
+def test_counting_ranges_ahead_allows_exactly_the_limit(keep, rows, lengths):
+    db = ufmine.Database.from_wide(np.random.default_rng(rows).integers(0, 7, (rows, 12)) / 10)
+    for min_count in range(1, min(rows, 3) + 1):
+        mine = partial(ufmine.mine_ranges, db, min_count=min_count, keep=keep, **lengths)
+        found = mine(limit=None)
+        assert mine(limit=max(len(found), 1)) == found
+
+
 def endless(miner):
     """A database and a threshold whose result could never fit under the cap."""
     if "rules" in miner:
         return ufmine.Database.from_wide(np.ones((3, 26))), {"min_count": 3}
     random = np.random.default_rng(0)
-    return ufmine.Database.from_wide(random.uniform(0.6, 1, (3000, 70))), {"min_count": 2}
+    # At a count of 2, mine_ranges would foresee that no result can hold its patterns.
+    return ufmine.Database.from_wide(random.uniform(0.6, 1, (3000, 70))), {"min_count": 30 if "ranges" in miner else 2}
 
 
 def interrupt(miner):

@@ -14,7 +14,7 @@ from ufmine.database import Database, as_database
 from ufmine.errors import InputError
 from ufmine.options import number
 from ufmine.results.base import Result
-from ufmine.results.columns import ItemLists, take
+from ufmine.results.columns import ItemLists
 
 _Found = TypeVar("_Found", bound=Result)
 
@@ -49,13 +49,8 @@ def count(db: Database, itemsets: Any, threads: int | None, progress: Progress) 
         lists = _renumbered(db, itemsets._columns["itemsets"], itemsets._names.values)
         if "lower" not in itemsets.columns:
             return _core.count(db._core, lists, control)
-        # The recount of ranges takes only items that the database has.
-        rows = np.flatnonzero(~np.logical_or.reduceat(lists.values == len(db._names), lists.offsets[:-1]))
-        columns = lists, itemsets._columns["lower"], itemsets._columns["upper"]
-        known: list[Any] = [take(column, rows) for column in columns]
-        counts = np.zeros(len(itemsets), np.int64)
-        counts[rows] = _core.count_ranges(db._core, (known[0], known[1].values, known[2].values), control)
-        return counts
+        lower, upper = itemsets._columns["lower"].values, itemsets._columns["upper"].values
+        return _core.count_ranges(db._core, (lists, lower, upper), control)
 
 
 def with_intervals(found: _Found, level: float, threads: int | None, progress: Progress) -> _Found:

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use super::control::PyControl;
 use super::database::PyDatabase;
 use super::errors::choice;
-use super::mine::{ItemsetsOut, PyQuery, itemsets_out};
+use super::mine::{ItemsetColumns, PyQuery, itemset_columns};
 use crate::apriori::{Decremental, GrowFrom, Pass, PatchUp, Statistics, TrimBelow, Trimming, UApriori};
 
 /// The attributes of `ufmine.UApriori`.
@@ -94,17 +94,18 @@ fn passes_out(passes: &[Pass]) -> Vec<PyPass> {
 
 /// The itemsets, the levels, and the passes of patch-up.
 #[pyfunction]
-fn u_apriori<'py>(
-    py: Python<'py>,
-    database: &PyDatabase,
+fn u_apriori(
+    py: Python<'_>,
+    database: Py<PyDatabase>,
     query: PyQuery,
     options: PyUApriori,
     control: &PyControl,
-) -> PyResult<(ItemsetsOut<'py>, Vec<PyPass>, Vec<PyPass>)> {
-    let (database, query, miner) = (&database.0, query.try_into()?, UApriori::try_from(options)?);
+) -> PyResult<(ItemsetColumns, Vec<PyPass>, Vec<PyPass>)> {
+    let (size, query, miner) =
+        (database.get().0.entry_count(), query.try_into()?, UApriori::try_from(options)?);
     let (found, stats) =
-        control.run(py, database.entry_count(), |control| miner.mine(database, &query, control))?;
-    Ok((itemsets_out(py, found), passes_out(&stats.levels), passes_out(&stats.patch_up)))
+        control.run_owned(py, size, move |control| miner.mine(&database.get().0, &query, control))?;
+    Ok((itemset_columns(found), passes_out(&stats.levels), passes_out(&stats.patch_up)))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

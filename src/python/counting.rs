@@ -12,26 +12,27 @@ use crate::counting::work_size;
 #[pyfunction]
 fn count<'py>(
     py: Python<'py>,
-    database: &PyDatabase,
+    database: Py<PyDatabase>,
     itemsets: ItemListsIn<'py>,
     control: &PyControl,
 ) -> PyResult<Array<'py, f64>> {
-    let (database, itemsets) = (&database.0, &item_lists_in(&itemsets)?);
-    let counts = control
-        .run(py, work_size(database, itemsets), |control| crate::count(database, itemsets, control))?;
+    let itemsets = item_lists_in(&itemsets)?;
+    let size = work_size(&database.get().0, &itemsets);
+    let counts =
+        control.run_owned(py, size, move |control| crate::count(&database.get().0, &itemsets, control))?;
     Ok(counts.into_pyarray(py))
 }
 
 #[pyfunction]
 fn support_distribution<'py>(
     py: Python<'py>,
-    database: &PyDatabase,
+    database: Py<PyDatabase>,
     itemset: Vec<u32>,
     control: &PyControl,
 ) -> PyResult<Array<'py, f64>> {
-    let (database, itemset) = (&database.0, cast_slice(&itemset));
-    let distribution = control
-        .run(py, database.entry_count(), |control| crate::support_distribution(database, itemset, control))?;
+    let distribution = control.run_owned(py, database.get().0.entry_count(), move |control| {
+        crate::support_distribution(&database.get().0, cast_slice(&itemset), control)
+    })?;
     Ok(distribution.into_pyarray(py))
 }
 
@@ -39,17 +40,17 @@ fn support_distribution<'py>(
 #[pyfunction]
 fn spreads<'py>(
     py: Python<'py>,
-    database: &PyDatabase,
+    database: Py<PyDatabase>,
     itemsets: ItemListsIn<'py>,
     level: f64,
     control: &PyControl,
 ) -> PyResult<(Array<'py, f64>, Array<'py, i64>, Array<'py, i64>)> {
-    let (database, itemsets) = (&database.0, &item_lists_in(&itemsets)?);
-    let spreads = control.run(py, work_size(database, itemsets), |control| {
-        crate::spreads(database, itemsets, level, control)
+    let itemsets = item_lists_in(&itemsets)?;
+    let size = work_size(&database.get().0, &itemsets);
+    let (stds, lows, highs): (Vec<_>, Vec<_>, Vec<_>) = control.run_owned(py, size, move |control| {
+        let spreads = crate::spreads(&database.get().0, &itemsets, level, control)?;
+        Ok(spreads.iter().map(|spread| (spread.std, spread.low as i64, spread.high as i64)).collect())
     })?;
-    let (stds, lows, highs): (Vec<_>, Vec<_>, Vec<_>) =
-        spreads.iter().map(|spread| (spread.std, spread.low as i64, spread.high as i64)).collect();
     Ok((stds.into_pyarray(py), lows.into_pyarray(py), highs.into_pyarray(py)))
 }
 

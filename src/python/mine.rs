@@ -1,10 +1,9 @@
 //! The itemset miner and its options.
 
 use bytemuck::cast_vec;
-use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
-use super::arrays::{Array, ItemListsOut, item_lists_out};
+use super::columns::{Column, ItemColumns};
 use super::control::PyControl;
 use super::database::PyDatabase;
 use super::errors::choice;
@@ -45,23 +44,23 @@ impl TryFrom<PyQuery> for Query {
 }
 
 /// The items, the counts, and the probabilities if they were asked for.
-pub type ItemsetsOut<'py> = (ItemListsOut<'py>, Array<'py, f64>, Option<Array<'py, f64>>);
+pub type ItemsetColumns = (ItemColumns, Column<f64>, Option<Column<f64>>);
 
-pub fn itemsets_out(py: Python<'_>, found: Itemsets) -> ItemsetsOut<'_> {
-    let probabilities = found.probabilities.map(|values| values.into_pyarray(py));
-    (item_lists_out(py, found.items), found.counts.into_pyarray(py), probabilities)
+pub fn itemset_columns(found: Itemsets) -> ItemsetColumns {
+    (ItemColumns(found.items), Column(found.counts), found.probabilities.map(Column))
 }
 
 #[pyfunction]
-fn mine<'py>(
-    py: Python<'py>,
-    database: &PyDatabase,
+fn mine(
+    py: Python<'_>,
+    database: Py<PyDatabase>,
     query: PyQuery,
     control: &PyControl,
-) -> PyResult<ItemsetsOut<'py>> {
-    let (database, query) = (&database.0, query.try_into()?);
-    let found = control.run(py, database.entry_count(), |control| crate::mine(database, &query, control))?;
-    Ok(itemsets_out(py, found))
+) -> PyResult<ItemsetColumns> {
+    let (size, query) = (database.get().0.entry_count(), query.try_into()?);
+    let found =
+        control.run_owned(py, size, move |control| crate::mine(&database.get().0, &query, control))?;
+    Ok(itemset_columns(found))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -3,6 +3,7 @@
 mod apriori;
 mod arrays;
 mod cells;
+mod columns;
 mod control;
 mod counting;
 mod database;

@@ -6,9 +6,9 @@ use super::arrays::{ItemListsIn, item_lists_in};
 use super::control::PyControl;
 use super::database::PyDatabase;
 use super::errors::choice;
-use super::ranges::{RangePatternsOut, range_patterns_out};
+use super::ranges::{PatternColumns, pattern_columns};
 use crate::muf::{self, Comparison, MufTree, NodeNumber, PatternQuery, ShuffleKind, Shuffler, Step};
-use crate::{Control, Label, RangeLimits, Threshold};
+use crate::{Label, RangeLimits, Threshold};
 
 const SHUFFLES: &[(&str, ShuffleKind)] =
     &[("best-pair", ShuffleKind::BestPair), ("every-pair", ShuffleKind::EveryPair)];
@@ -56,18 +56,19 @@ fn step_out(step: Step) -> (&'static str, Vec<u32>) {
 }
 
 #[pyfunction]
-fn uf_evolve<'py>(
-    py: Python<'py>,
-    database: &PyDatabase,
+fn uf_evolve(
+    py: Python<'_>,
+    database: Py<PyDatabase>,
     tree: TreeOptions,
     query: QueryOptions,
     control: &PyControl,
-) -> PyResult<(RangePatternsOut<'py>, [usize; 5])> {
-    let (database, query, (limits, kind)) = (&database.0, pattern_query(query)?, tree_options(tree)?);
-    let evolve = |control: &Control| muf::uf_evolve(database, &query, limits, kind, control);
-    let (found, stats) = control.run(py, database.entry_count(), evolve)?;
-    let stats = [stats.shuffles, stats.iterations, stats.splits, stats.initial_nodes, stats.final_nodes];
-    Ok((range_patterns_out(py, found)?, stats))
+) -> PyResult<(PatternColumns, [usize; 5])> {
+    let (query, (limits, kind)) = (pattern_query(query)?, tree_options(tree)?);
+    control.run_owned(py, database.get().0.entry_count(), move |control| {
+        let (found, stats) = muf::uf_evolve(&database.get().0, &query, limits, kind, control)?;
+        let stats = [stats.shuffles, stats.iterations, stats.splits, stats.initial_nodes, stats.final_nodes];
+        Ok((pattern_columns(found, control)?, stats))
+    })
 }
 
 #[pyclass(name = "MufTree", module = "ufmine._core")]
@@ -86,10 +87,11 @@ impl PyMufTree {
         options: TreeOptions,
         control: &PyControl,
     ) -> PyResult<Self> {
-        let (records, (limits, kind)) = (&database.get().0, tree_options(options)?);
+        let (records, (limits, kind)) = (database.clone_ref(py), tree_options(options)?);
         let written = written.as_ref().map(item_lists_in).transpose()?;
-        let written = written.as_ref().unwrap_or(records.items());
-        let shuffler = control.run(py, 0, |control| {
+        let shuffler = control.run_owned(py, 0, move |control| {
+            let records = &records.get().0;
+            let written = written.as_ref().unwrap_or(records.items());
             Ok(Shuffler::new(MufTree::construct_as_written(records, written, limits, control)?, kind))
         })?;
         Ok(Self { database, shuffler })
@@ -132,16 +134,11 @@ impl PyMufTree {
         }))
     }
 
-    fn mine<'py>(
-        &self,
-        py: Python<'py>,
-        query: QueryOptions,
-        control: &PyControl,
-    ) -> PyResult<RangePatternsOut<'py>> {
+    fn mine(&self, py: Python<'_>, query: QueryOptions, control: &PyControl) -> PyResult<PatternColumns> {
         let (database, query, shuffler) = (&self.database.get().0, pattern_query(query)?, &self.shuffler);
-        let found =
-            control.run(py, database.entry_count(), |control| shuffler.mine(database, &query, control))?;
-        range_patterns_out(py, found)
+        control.run(py, database.entry_count(), |control| {
+            pattern_columns(shuffler.mine(database, &query, control)?, control)
+        })
     }
 }
 

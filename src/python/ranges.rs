@@ -1,59 +1,78 @@
 //! Range patterns to and from numpy, their recount, and the complete range miner.
 
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use super::arrays::{Array, ItemListsIn, ItemListsOut, item_lists_in, item_lists_out, mapped};
+use super::arrays::{ItemListsIn, item_lists_in};
+use super::columns::{Column, ItemColumns};
 use super::control::PyControl;
 use super::database::PyDatabase;
 use super::errors::choice;
-use crate::{Error, KeepRanges, Label, Lists, Range, RangeLimits, RangePatterns, RangeQuery, Threshold};
+use crate::copying::collect;
+use crate::{
+    Control, Error, Evolution, KeepRanges, Label, Lists, Range, RangeLimits, RangePatterns, RangeQuery,
+    Result, Threshold,
+};
 
 /// The items of lists of labels, and the lower and upper ends of their ranges, on their way to Python.
-pub type LabelListsOut<'py> = (ItemListsOut<'py>, Array<'py, f64>, Array<'py, f64>);
+pub type LabelColumns = (ItemColumns, Column<f64>, Column<f64>);
 /// The same, on their way from Python.
 pub type LabelListsIn<'py> = (ItemListsIn<'py>, PyReadonlyArray1<'py, f64>, PyReadonlyArray1<'py, f64>);
 /// The labels, the counts, UF-Evolve's tree counts and iterations, and the number of ignored entries.
-pub type RangePatternsOut<'py> =
-    (LabelListsOut<'py>, Array<'py, i64>, Option<(Array<'py, i64>, Array<'py, i64>)>, usize);
+pub type PatternColumns = (LabelColumns, Column<i64>, Option<(Column<i64>, Column<i64>)>, usize);
 
-pub fn label_lists_out(py: Python<'_>, lists: Lists<Label>) -> PyResult<LabelListsOut<'_>> {
+pub fn label_columns(lists: Lists<Label>, control: &Control) -> Result<LabelColumns> {
     let (offsets, labels) = lists.into_parts();
-    let items = Lists::from_parts(offsets, mapped(py, &labels, |label| label.item)?);
-    let lower = mapped(py, &labels, |label| label.range.lower.probability())?;
-    let upper = mapped(py, &labels, |label| label.range.upper.probability())?;
-    Ok((item_lists_out(py, items), lower.into_pyarray(py), upper.into_pyarray(py)))
+    let items = Lists::from_parts(offsets, collect(labels.iter().map(|label| label.item), control)?);
+    let (lower, upper) = rayon::join(
+        || collect(labels.iter().map(|label| label.range.lower.probability()), control),
+        || collect(labels.iter().map(|label| label.range.upper.probability()), control),
+    );
+    Ok((ItemColumns(items), Column(lower?), Column(upper?)))
 }
 
 pub fn label_lists_in((items, lower, upper): &LabelListsIn<'_>) -> PyResult<Lists<Label>> {
     let (offsets, items) = item_lists_in(items)?.into_parts();
-    let (lower, upper) = (lower.as_slice()?, upper.as_slice()?);
+    let (py, lower, upper) = (lower.py(), lower.as_slice()?, upper.as_slice()?);
     if lower.len() != items.len() || upper.len() != items.len() {
         return Err(Error::Input("each item of a pattern needs one lower and one upper end".into()).into());
     }
-    let label = |at: usize| Ok(Label { item: items[at], range: Range::new(lower[at], upper[at])? });
-    Ok(Lists::from_parts(offsets, (0..items.len()).map(label).collect::<crate::Result<_>>()?))
+    let mut labels = Vec::with_capacity(items.len());
+    for (at, &item) in items.iter().enumerate() {
+        if at.is_multiple_of(1 << 18) {
+            py.check_signals()?;
+        }
+        labels.push(Label { item, range: Range::new(lower[at], upper[at])? });
+    }
+    Ok(Lists::from_parts(offsets, labels))
 }
 
-fn counts_out(py: Python<'_>, counts: Vec<u32>) -> Array<'_, i64> {
-    counts.into_iter().map(i64::from).collect::<Vec<_>>().into_pyarray(py)
+fn count_column(counts: Vec<u32>) -> Column<i64> {
+    Column(counts.into_iter().map(i64::from).collect())
 }
 
-pub fn range_patterns_out(py: Python<'_>, found: RangePatterns) -> PyResult<RangePatternsOut<'_>> {
-    let evolution = found.evolution.map(|of| (counts_out(py, of.tree_counts), counts_out(py, of.iterations)));
-    Ok((label_lists_out(py, found.labels)?, counts_out(py, found.counts), evolution, found.ignored))
+pub fn pattern_columns(found: RangePatterns, control: &Control) -> Result<PatternColumns> {
+    let evolution = |of: Evolution| (count_column(of.tree_counts), count_column(of.iterations));
+    Ok((
+        label_columns(found.labels, control)?,
+        count_column(found.counts),
+        found.evolution.map(evolution),
+        found.ignored,
+    ))
 }
 
 #[pyfunction]
-fn count_ranges<'py>(
-    py: Python<'py>,
-    database: &PyDatabase,
-    patterns: LabelListsIn<'py>,
+fn count_ranges(
+    py: Python<'_>,
+    database: Py<PyDatabase>,
+    patterns: LabelListsIn<'_>,
     control: &PyControl,
-) -> PyResult<Array<'py, i64>> {
-    let (database, patterns) = (&database.0, label_lists_in(&patterns)?);
-    let size = database.entry_count() + patterns.values().len();
-    Ok(counts_out(py, control.run(py, size, |control| crate::count_ranges(database, &patterns, control))?))
+) -> PyResult<Column<i64>> {
+    let patterns = label_lists_in(&patterns)?;
+    let size = database.get().0.entry_count() + patterns.values().len();
+    control.run_owned(py, size, move |control| {
+        crate::count_ranges(&database.get().0, &patterns, control).map(count_column)
+    })
 }
 
 /// The attributes of `ufmine.ranges.RangeQuery`.
@@ -69,12 +88,12 @@ struct PyRangeQuery {
 }
 
 #[pyfunction]
-fn mine_ranges<'py>(
-    py: Python<'py>,
-    database: &PyDatabase,
+fn mine_ranges(
+    py: Python<'_>,
+    database: Py<PyDatabase>,
     query: PyRangeQuery,
     control: &PyControl,
-) -> PyResult<RangePatternsOut<'py>> {
+) -> PyResult<PatternColumns> {
     let query = RangeQuery {
         threshold: Threshold::count(query.min_count)?,
         limits: RangeLimits::new(query.max_width, query.ignore_below)?,
@@ -83,10 +102,9 @@ fn mine_ranges<'py>(
         min_len: query.min_len,
         max_len: query.max_len,
     };
-    let database = &database.0;
-    let found =
-        control.run(py, database.entry_count(), |control| crate::mine_ranges(database, &query, control))?;
-    range_patterns_out(py, found)
+    control.run_owned(py, database.get().0.entry_count(), move |control| {
+        pattern_columns(crate::mine_ranges(&database.get().0, &query, control)?, control)
+    })
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -1,13 +1,15 @@
 //! Rules as columns. Missing subsets are counted by a Python function, which runs on the calling thread.
 
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use super::arrays::{Array, ItemListsIn, ItemListsOut, item_lists_in, item_lists_out};
+use super::arrays::{ItemListsIn, item_lists_in};
+use super::columns::{Column, ItemColumns};
 use super::control::PyControl;
 use super::errors::choice;
-use super::ranges::{LabelListsIn, LabelListsOut, label_lists_in, label_lists_out};
+use super::ranges::{LabelColumns, LabelListsIn, label_columns, label_lists_in};
+use crate::copying::{collect, collect_lists};
 use crate::rules::{Element, RuleSearch};
 use crate::{Control, Lists, Redundant, Result, RuleQuery, Rules, Supports};
 
@@ -23,7 +25,7 @@ struct PyRuleQuery {
 const REDUNDANT: &[(&str, Redundant)] = &[("keep", Redundant::Keep), ("drop", Redundant::Drop)];
 
 /// The antecedents, the consequents, the measures by name, and the peaks if there is no rule.
-type RulesOut<'py, Sides> = (Sides, Sides, Vec<(&'static str, Array<'py, f64>)>, Option<(f64, f64, bool)>);
+type RuleColumns<Sides> = (Sides, Sides, Vec<(&'static str, Column<f64>)>, Option<(f64, f64, bool)>);
 
 /// The patterns' counts, the number of transactions, and a function that counts other patterns.
 #[derive(FromPyObject)]
@@ -35,8 +37,8 @@ fn rules<'py>(
     counts: Counts<'py>,
     query: PyRuleQuery,
     control: &PyControl,
-) -> PyResult<RulesOut<'py, ItemListsOut<'py>>> {
-    generate(item_lists_in(&itemsets)?, counts, query, control, |py, lists| Ok(item_lists_out(py, lists)))
+) -> PyResult<RuleColumns<ItemColumns>> {
+    generate(item_lists_in(&itemsets)?, counts, query, control, |lists, _| Ok(ItemColumns(lists)))
 }
 
 #[pyfunction]
@@ -45,87 +47,71 @@ fn range_rules<'py>(
     counts: Counts<'py>,
     query: PyRuleQuery,
     control: &PyControl,
-) -> PyResult<RulesOut<'py, LabelListsOut<'py>>> {
-    generate(label_lists_in(&patterns)?, counts, query, control, label_lists_out)
+) -> PyResult<RuleColumns<LabelColumns>> {
+    generate(label_lists_in(&patterns)?, counts, query, control, label_columns)
 }
 
-fn generate<'py, L: Element, Sides: IntoPyObject<'py>>(
+fn generate<'py, L: Element + 'static, Sides: IntoPyObject<'py> + Send + 'static>(
     patterns: Lists<L>,
     Counts(counts, transactions, count): Counts<'py>,
     PyRuleQuery { min_confidence, min_lift, max_consequent_len, redundant }: PyRuleQuery,
     control: &PyControl,
-    lists_out: impl Fn(Python<'py>, Lists<L>) -> PyResult<Sides>,
-) -> PyResult<RulesOut<'py, Sides>> {
+    columns: fn(Lists<L>, &Control) -> Result<Sides>,
+) -> PyResult<RuleColumns<Sides>> {
     let redundant = choice("redundant", &redundant, REDUNDANT)?;
     let query = RuleQuery { min_confidence, min_lift, max_consequent_len, redundant };
     let (py, counts) = (count.py(), counts.as_slice()?.to_vec());
     // A few long patterns may have millions of rules.
-    let size = patterns.iter().map(|pattern| 1 << pattern.len().min(20)).sum::<usize>() / 4;
-    let (mut search, mut missing) = control.run(py, size, |control| {
-        let mut search = RuleSearch::new(patterns, &counts, transactions, &query, control)?;
-        search.advance(control).map(|missing| (search, missing))
+    let size = patterns.iter().take(1 << 16).map(|pattern| 1 << pattern.len().min(20)).sum::<usize>() / 4;
+    let advance = move |mut search: RuleSearch<L>, control: &Control| {
+        let missing = search.advance(control)?.map(|subsets| columns(subsets, control)).transpose()?;
+        Ok((search, missing))
+    };
+    let (mut search, mut missing) = control.run_owned(py, size, move |control| {
+        advance(RuleSearch::new(patterns, &counts, transactions, &query, control)?, control)
     })?;
     while let Some(subsets) = missing {
-        let counts = count
-            .call1((lists_out(py, subsets)?,))?
-            .extract::<PyReadonlyArray1<'py, f64>>()?
-            .as_slice()?
-            .to_vec();
-        missing =
-            control.run(py, size, |control| search.learn(&counts).and_then(|()| search.advance(control)))?;
+        let counts = count.call1((subsets,))?.extract::<PyReadonlyArray1<'py, f64>>()?.as_slice()?.to_vec();
+        (search, missing) = control.run_owned(py, size, move |control| {
+            search.learn(&counts)?;
+            advance(search, control)
+        })?;
     }
-    let ((antecedents, consequents), measures, peaks) = control.run(py, size, |control| {
+    control.run_owned(py, size, move |control| {
         let rules = search.finish(control)?;
-        let sides = rayon::join(|| side(&rules, 0, control), || side(&rules, 1, control));
-        Ok(((sides.0?, sides.1?), measures(&rules, control)?, rules.peaks))
-    })?;
-    Ok((
-        lists_out(py, antecedents)?,
-        lists_out(py, consequents)?,
-        measures.into_iter().map(|(name, values)| (name, values.into_pyarray(py))).collect(),
-        peaks.map(|peaks| (peaks.confidence, peaks.lift, peaks.is_exact)),
-    ))
+        let side = |side: usize| {
+            columns(collect_lists((0..rules.len()).map(|rule| rules.sides(rule)[side]), control)?, control)
+        };
+        let (antecedents, consequents) = rayon::join(|| side(0), || side(1));
+        let peaks = rules.peaks.map(|peaks| (peaks.confidence, peaks.lift, peaks.is_exact));
+        Ok((antecedents?, consequents?, measures(&rules, control)?, peaks))
+    })
 }
 
-/// All antecedents, or all consequents.
-fn side<L: Element>(rules: &Rules<L>, side: usize, control: &Control) -> Result<Lists<L>> {
-    let mut offsets = Vec::with_capacity(rules.len() + 1);
-    offsets.push(0);
-    for rule in 0..rules.len() {
-        control.check()?;
-        offsets.push(offsets[rule] + rules.sides(rule)[side].len());
+fn measures<L: Element>(rules: &Rules<L>, control: &Control) -> Result<Vec<(&'static str, Column<f64>)>> {
+    fn column<L: Element>(
+        rules: &Rules<L>,
+        control: &Control,
+        measure: impl Fn(Supports) -> f64,
+    ) -> Result<Column<f64>> {
+        let values = collect((0..rules.len()).map(|rule| measure(rules.supports(rule))), control)?;
+        control.advance(1).map(|()| Column(values))
     }
-    let mut labels = Vec::with_capacity(offsets[rules.len()]);
-    for rule in 0..rules.len() {
-        control.check()?;
-        labels.extend_from_slice(rules.sides(rule)[side]);
-    }
-    Ok(Lists::from_parts(offsets, labels))
-}
-
-fn measures<L: Element>(rules: &Rules<L>, control: &Control) -> Result<Vec<(&'static str, Vec<f64>)>> {
-    fn column<L: Element>(rules: &Rules<L>, measure: impl Fn(Supports) -> f64 + Sync) -> Vec<f64> {
-        (0..rules.len())
-            .into_par_iter()
-            .with_min_len(4096)
-            .map(|rule| measure(rules.supports(rule)))
-            .collect()
-    }
-    let columns: [(_, &dyn Fn() -> Vec<f64>); _] = [
-        ("antecedent support", &|| column(rules, |supports| supports.antecedent)),
-        ("consequent support", &|| column(rules, |supports| supports.consequent)),
-        ("support", &|| column(rules, |supports| supports.both)),
-        ("confidence", &|| column(rules, Supports::confidence)),
-        ("lift", &|| column(rules, Supports::lift)),
-        ("leverage", &|| column(rules, Supports::leverage)),
-        ("conviction", &|| column(rules, Supports::conviction)),
-        ("zhangs_metric", &|| column(rules, Supports::zhangs_metric)),
-        ("jaccard", &|| column(rules, Supports::jaccard)),
-        ("certainty", &|| column(rules, Supports::certainty)),
-        ("kulczynski", &|| column(rules, Supports::kulczynski)),
+    let columns: [(_, &(dyn Fn() -> _ + Sync)); _] = [
+        ("antecedent support", &|| column(rules, control, |supports| supports.antecedent)),
+        ("consequent support", &|| column(rules, control, |supports| supports.consequent)),
+        ("support", &|| column(rules, control, |supports| supports.both)),
+        ("confidence", &|| column(rules, control, Supports::confidence)),
+        ("lift", &|| column(rules, control, Supports::lift)),
+        ("leverage", &|| column(rules, control, Supports::leverage)),
+        ("conviction", &|| column(rules, control, Supports::conviction)),
+        ("zhangs_metric", &|| column(rules, control, Supports::zhangs_metric)),
+        ("jaccard", &|| column(rules, control, Supports::jaccard)),
+        ("certainty", &|| column(rules, control, Supports::certainty)),
+        ("kulczynski", &|| column(rules, control, Supports::kulczynski)),
     ];
     control.begin("measures", columns.len());
-    columns.iter().map(|(name, column)| control.advance(1).map(|()| (*name, column()))).collect()
+    columns.par_iter().map(|(name, column)| Ok((*name, column()?))).collect()
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

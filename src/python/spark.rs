@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::arrays::{Array, ItemListsIn, item_lists_in, items_in};
 use super::control::PyControl;
-use super::mine::{ItemsetsOut, itemsets_out};
+use super::mine::{ItemsetColumns, itemset_columns};
 use crate::error::require;
 use crate::{Itemsets, Threshold};
 
@@ -18,7 +18,7 @@ fn keep_frequent<'py>(
     counts: PyReadonlyArray1<'py, f64>,
     min_count: f64,
     control: &PyControl,
-) -> PyResult<ItemsetsOut<'py>> {
+) -> PyResult<ItemsetColumns> {
     let all = Itemsets {
         items: item_lists_in(&itemsets)?,
         counts: counts.as_slice()?.to_vec(),
@@ -35,7 +35,7 @@ fn keep_frequent<'py>(
         )?;
         all.take(frequent, control)?.sorted(control)
     })?;
-    Ok(itemsets_out(py, kept))
+    Ok(itemset_columns(kept))
 }
 
 #[pyfunction]
