@@ -4,7 +4,6 @@
 //! bits, so a pair may pass that is not frequent; that costs a sum, and never an itemset.
 
 use super::table::Pairs;
-use super::walk::Extension;
 
 /// The matrix then takes 2 MB.
 const MOST_SIDE: usize = 4096;
@@ -18,36 +17,48 @@ pub struct Graph {
 impl Graph {
     pub fn new(pairs: &Pairs) -> Self {
         let words = pairs.len().min(MOST_SIDE).div_ceil(64).next_power_of_two();
-        let mut graph = Self { words, bits: vec![0; words * pairs.len().min(64 * words)] };
+        let mut bits = vec![0; words * pairs.len().min(64 * words)];
         for (column, partners) in (0..).zip(pairs.iter()) {
             for partner in partners {
                 for (a, b) in [(column, partner.column), (partner.column, column)] {
-                    let (word, bit) = graph.place(a, b);
-                    graph.bits[word] |= bit;
+                    bits[row_start(a, words) + word(b, words)] |= bit(b);
                 }
             }
         }
-        graph
+        Self { words, bits }
     }
 
-    /// A test of whether a column is joined to that of any of the `extensions`.
-    pub fn joins_any(&self, extensions: &[Extension]) -> impl Fn(u32) -> bool + use<'_> {
-        let mut set = [0; MOST_SIDE / 64];
-        extensions
-            .iter()
-            .map(|extension| self.place(0, extension.column))
-            .for_each(|(word, bit)| set[word] |= bit);
-        move |column| {
-            let row = &self.bits[self.place(column, 0).0..][..self.words];
-            row.iter().zip(&set).fold(0, |any, (row, set)| any | row & set) != 0
+    /// The ones among some columns that are joined to another of them, in their order.
+    pub fn joined(&self, columns: impl ExactSizeIterator<Item = u32> + Clone) -> Vec<u32> {
+        if columns.len() < 2 {
+            return Vec::new();
         }
+        let mut set = [0; MOST_SIDE / 64];
+        columns.clone().for_each(|column| set[word(column, self.words)] |= bit(column));
+        let is_joined =
+            |&column: &u32| self.row(column).iter().zip(&set).fold(0, |any, (row, set)| any | row & set) != 0;
+        columns.filter(is_joined).collect()
     }
 
     #[inline(always)]
-    fn place(&self, row: u32, column: u32) -> (usize, u64) {
-        let folded = |column: u32| column as usize & (64 * self.words - 1);
-        (folded(row) * self.words + folded(column) / 64, 1 << (column % 64))
+    fn row(&self, column: u32) -> &[u64] {
+        &self.bits[row_start(column, self.words)..][..self.words]
     }
+}
+
+#[inline(always)]
+fn row_start(column: u32, words: usize) -> usize {
+    (column as usize & (64 * words - 1)) * words
+}
+
+#[inline(always)]
+fn word(column: u32, words: usize) -> usize {
+    (column as usize / 64) & (words - 1)
+}
+
+#[inline(always)]
+fn bit(column: u32) -> u64 {
+    1 << (column % 64)
 }
 
 /// The pairs of a table's columns that may be frequent.
@@ -58,15 +69,20 @@ pub enum Candidates<'a> {
     Among(&'a Graph, &'a [u32]),
 }
 
-impl Candidates<'_> {
+impl<'a> Candidates<'a> {
+    /// A test of whether a column makes a candidate with this one.
     #[inline(always)]
-    pub fn contain(self, a: usize, b: usize) -> bool {
-        let Self::Among(graph, columns) = self else { return true };
-        let (word, bit) = graph.place(columns[a], columns[b]);
-        graph.bits[word] & bit != 0
+    pub fn of(self, column: usize) -> impl Fn(usize) -> bool + 'a {
+        let known = match self {
+            Self::All => None,
+            Self::Among(graph, columns) => Some((graph.row(columns[column]), columns)),
+        };
+        move |other| {
+            known.is_none_or(|(row, columns)| row[word(columns[other], row.len())] & bit(columns[other]) != 0)
+        }
     }
 
     pub fn are_all_pairs_of(self, width: usize) -> bool {
-        (0..width).all(|later| (0..later).all(|column| self.contain(column, later)))
+        (0..width).all(|column| (0..column).all(self.of(column)))
     }
 }

@@ -56,6 +56,28 @@ impl<'a> Source<'a> {
         self.items[self.span(row)].iter().copied().zip(self.probabilities(row).iter().copied())
     }
 
+    /// Some entries, whatever their rows.
+    #[inline]
+    pub fn flat_entries(&self, entries: Range<usize>) -> impl Iterator<Item = (u32, f64)> + 'a {
+        let probabilities = self.probabilities;
+        let probability = move |at: usize| probabilities.get(at).copied().unwrap_or(1.0);
+        self.items[entries.clone()].iter().copied().zip(entries.map(probability))
+    }
+
+    /// Cuts some rows into runs of about `entries` entries, and of `most_rows` rows at most.
+    pub fn runs(
+        self,
+        mut rows: Range<usize>,
+        entries: usize,
+        most_rows: usize,
+    ) -> impl Iterator<Item = Range<usize>> {
+        std::iter::from_fn(move || {
+            let (start, end) = (rows.start, self.offsets[rows.start] + entries);
+            rows.start += self.offsets[rows.clone()].partition_point(|&at| at < end).min(most_rows);
+            (rows.start > start).then_some(start..rows.start)
+        })
+    }
+
     /// Visits each entry of some rows, with the place of its row among them.
     #[inline(always)]
     pub fn for_each_entry(&self, rows: Range<usize>, mut visit: impl FnMut(usize, u32, f64)) {
@@ -70,9 +92,9 @@ impl<'a> Source<'a> {
         let mut steps = vec![0_u32; entries.len() + 1];
         self.offsets[rows.start + 1..=rows.end].iter().for_each(|end| steps[end - entries.start] += 1);
         let mut place = 0;
-        for ((at, &item), step) in entries.clone().zip(&self.items[entries]).zip(steps) {
+        for ((item, probability), step) in self.flat_entries(entries).zip(steps) {
             place += step as usize;
-            visit(place, item, self.probabilities.get(at).copied().unwrap_or(1.0));
+            visit(place, item, probability);
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A node gets its frequent extensions from its parent's pair sums, and so already knows all its children.
 //! It needs a table of its own only for the extensions that are frequent with one another in the parent.
 
-use std::mem::{replace, take};
+use std::mem::take;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
@@ -279,15 +279,12 @@ impl<'a> Walker<'a> {
 /// Gives a column of the new table to each extension that is frequent with another in the parent's `graph`.
 /// Returns those extensions' columns in the parent.
 fn assign_columns(extensions: &mut [Extension], graph: Option<&Graph>) -> Vec<u32> {
-    let graph = graph.filter(|_| extensions.len() >= 2);
-    let is_joined = graph.map(|graph| graph.joins_any(extensions));
-    let mut columns = Vec::new();
+    let columns = graph.map_or_else(Vec::new, |graph| graph.joined(extensions.iter().map(|e| e.column)));
+    let mut next = 0;
     for extension in extensions {
-        let column = replace(&mut extension.column, ABSENT);
-        if is_joined.as_ref().is_some_and(|is_joined| is_joined(column)) {
-            extension.column = columns.len() as u32;
-            columns.push(column);
-        }
+        let is_joined = columns.get(next) == Some(&extension.column);
+        extension.column = if is_joined { next as u32 } else { ABSENT };
+        next += usize::from(is_joined);
     }
     columns
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::{Cell, Part, Stripe};
+use super::{Cell, Part, STRIPE, Stripe};
 use crate::Result;
 use crate::search::graph::Candidates;
 use crate::search::table::{Context, Pairs};
@@ -17,6 +17,8 @@ use crate::search::table::{Context, Pairs};
 const SIDE: usize = 4;
 /// The left columns whose sums are held at a time, so that memory does not grow with the width squared.
 pub const BAND: usize = 64;
+/// A megabyte.
+const CACHED_CELLS: usize = 1 << 17;
 /// The stripes that one task sums. The tasks' sums are then added in order.
 const STRIPES_PER_TASK: usize = 16;
 
@@ -32,11 +34,15 @@ pub struct Tile {
 impl<C: Cell> Part<'_, C> {
     pub fn pairs(self, candidates: Candidates<'_>, context: &Context<'_>) -> Result<Pairs> {
         let width = self.columns.len();
-        let is_wanted = |left: usize, right: usize| (left < right) & candidates.contain(left, right);
         let work = width * width * self.weights.len() / 16;
         context.pairs_by_band(width.div_ceil(BAND), work, |band| {
             let lefts = band * BAND..width.min((band + 1) * BAND);
-            let sums = self.sum_tiles(&plan(lefts.clone(), width, is_wanted), lefts.clone(), context)?;
+            let mut tiles = plan(lefts.clone(), width, |left| candidates.of(left));
+            if width * self.weights.len().min(STRIPE) > CACHED_CELLS {
+                // A stripe of all columns would not stay in cache, but one of the band's does.
+                tiles.sort_by_key(|tile| tile.right[0]);
+            }
+            let sums = self.sum_tiles(&tiles, lefts.clone(), context)?;
             Ok(lefts
                 .zip(sums.chunks_exact(width))
                 .map(|(left, sums)| context.frequent_after(left, &sums[left + 1..]))
@@ -108,7 +114,12 @@ impl<C: Cell> Part<'_, C> {
 }
 
 /// Covers the wanted pairs with tiles: full ones where that takes fewer cycles, and else row by row.
-pub fn plan(lefts: Range<usize>, width: usize, is_wanted: impl Fn(usize, usize) -> bool) -> Vec<Tile> {
+/// `wanted_by` gives a left column's test of the later ones.
+pub fn plan<Test: Fn(usize) -> bool>(
+    lefts: Range<usize>,
+    width: usize,
+    wanted_by: impl Fn(usize) -> Test,
+) -> Vec<Tile> {
     let (mut tiles, mut rights) = (Vec::new(), Vec::new());
     let mut cover = |first_left: usize, lefts: usize, rights: &[u32]| {
         tiles.extend(rights.chunks(SIDE).map(|chunk| Tile {
@@ -118,30 +129,39 @@ pub fn plan(lefts: Range<usize>, width: usize, is_wanted: impl Fn(usize, usize) 
             right: from_fn(|at| chunk[at.min(chunk.len() - 1)]),
         }));
     };
+    // For each later column, a bit for each of a group's columns that wants it.
+    let mut wishes: Vec<u8> = Vec::new();
     for first in lefts.clone().step_by(SIDE) {
-        let group = first..lefts.end.min(first + SIDE);
+        let (group, later) = (first..lefts.end.min(first + SIDE), first + 1..width);
+        wishes.clear();
+        wishes.resize(later.len(), 0);
         let mut wanted = 0;
-        rights.clear();
-        for right in first + 1..width {
-            let wanting = group.clone().filter(|&left| is_wanted(left, right)).count();
-            wanted += wanting;
-            rights.extend((wanting > 0).then_some(right as u32));
+        for (bit, left) in group.clone().enumerate() {
+            let is_wanted = wanted_by(left);
+            for (right, wish) in (left + 1..width).zip(&mut wishes[bit..]) {
+                let is_wanted = is_wanted(right);
+                *wish |= u8::from(is_wanted) << bit;
+                wanted += usize::from(is_wanted);
+            }
         }
+        let rights_of = |bits: u8, rights: &mut Vec<u32>| {
+            rights.resize(later.len(), 0);
+            let mut len = 0;
+            for (right, wish) in later.clone().zip(&wishes) {
+                rights[len] = right as u32;
+                len += usize::from(wish & bits != 0);
+            }
+            rights.truncate(len);
+        };
+        rights_of(u8::MAX, &mut rights);
         if group.len() == SIDE && 5 * rights.len().next_multiple_of(2) <= 5 * wanted / 2 + 4 {
             cover(first, SIDE, &rights);
         } else {
-            for left in group {
-                rights.clear();
-                rights.extend(
-                    (left + 1..width).filter(|&right| is_wanted(left, right)).map(|right| right as u32),
-                );
+            for (bit, left) in group.enumerate() {
+                rights_of(1 << bit, &mut rights);
                 cover(left, 1, &rights);
             }
         }
-    }
-    if width > 2 * BAND {
-        // A stripe of all columns would not stay in cache, but one of the band's does.
-        tiles.sort_by_key(|tile| tile.right[0]);
     }
     tiles
 }

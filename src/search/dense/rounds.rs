@@ -36,7 +36,7 @@ impl<C: Cell> Part<'_, C> {
         let mut sums = vec![0.0; width * width];
         // For each column, a bit for each later one with which it may yet be frequent.
         let later =
-            |a: usize| (a + 1..width).fold(0, |bits, b| bits | u64::from(candidates.contain(a, b)) << b);
+            |a: usize| (a + 1..width).filter(|&b| candidates.of(a)(b)).fold(0, |bits, b| bits | 1 << b);
         let mut hopes: Vec<u64> = (0..width).map(later).collect();
         let stripes = self.stripes.len().div_ceil(ROUNDS);
         for round in 0..self.stripes.len().div_ceil(stripes) {
@@ -50,7 +50,10 @@ impl<C: Cell> Part<'_, C> {
             let compacted = part.compacted(dispatch!(context.simd(), _ => present(part.weights)), context)?;
             let part = compacted.as_ref().map_or(part, |table| table.whole());
 
-            let tiles = plan(0..open.len(), open.len(), |a, b| hopes[open[a]] >> open[b] & 1 == 1);
+            let tiles = plan(0..open.len(), open.len(), |a| {
+                let (hopes, open) = (hopes[open[a]], &open);
+                move |b| hopes >> open[b] & 1 == 1
+            });
             let gains = part.sum_tiles(&tiles, 0..open.len(), context)?;
             open.iter().zip(part.counts(context)).for_each(|(&a, count)| left[a] -= count);
             for (&a, gains) in open.iter().zip(gains.chunks_exact(open.len())) {

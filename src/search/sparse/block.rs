@@ -2,19 +2,16 @@
 //!
 //! Invariant: every row has at least two entries, in rising order of column.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use fearless_simd::Simd;
 
+use super::Index;
+use super::batch::{BATCH_ENTRIES, Batch};
 use super::index::ColumnIndex;
-use super::sorter::{OVERREACH, RowSorter, Unsorted};
-use super::{Index, grown};
-use crate::search::source::{ABSENT, Source};
-
-/// The rows whose items are turned into columns in one flat loop.
-const BATCH: usize = 64;
+use super::sorter::{RowSorter, Unsorted};
+use crate::search::source::Source;
 
 /// An entry's *position* is its index in `columns` and `probabilities`.
 pub struct Block<I> {
@@ -36,42 +33,37 @@ impl<I: Index> Block<I> {
         column_of: &[u32],
         width: usize,
     ) -> Self {
-        let most = source.offsets[rows.end] - source.offsets[rows.start] + 1;
+        let most = source.offsets[rows.end] - source.offsets[rows.start];
         let (mut columns, mut probabilities) = (Vec::with_capacity(most), Vec::with_capacity(most));
-        let (mut row_starts, mut weights) =
-            (vec![0; rows.len() + 1], vec![0.0; source.weights.map_or(0, |_| rows.len())]);
-        let (mut sorter, mut mapped) = (RowSorter::new(width), Vec::new());
-        let (mut kept_rows, mut len) = (0, 0);
-        for first in rows.clone().step_by(BATCH) {
-            let batch = first..rows.end.min(first + BATCH);
-            let entries = source.offsets[batch.start]..source.offsets[batch.end];
-            mapped.clear();
-            mapped.extend(source.items[entries.clone()].iter().map(|&item| column_of[item as usize]));
-            mapped.extend([ABSENT; OVERREACH]);
-            let room = len + entries.len() + 1;
-            let (columns, probabilities) =
-                (grown(&mut columns, room, I::default()), grown(&mut probabilities, room, 0.0));
-            for row in batch {
-                let unsorted = Unsorted {
-                    columns: &mapped[source.offsets[row] - entries.start..],
-                    probabilities: source.probabilities(row),
-                    into: (&mut columns[len..], &mut probabilities[len..]),
-                };
-                // Every row is written and only some are kept, as a branch could not be predicted.
-                let length = sorter.sort(simd, unsorted);
-                row_starts[kept_rows + 1] = (len + length) as u32;
-                if let Some(given) = source.weights {
-                    weights[kept_rows] = given[row];
-                }
-                kept_rows += usize::from(length >= 2);
-                len += select_unpredictable(length >= 2, length, 0);
+        let (mut row_starts, mut weights) = (Vec::with_capacity(rows.len() + 1), Vec::new());
+        let (mut batch, mut sorter) = (Batch::default(), RowSorter::new(width));
+        row_starts.push(0);
+        for rows in source.runs(rows, BATCH_ENTRIES, BATCH_ENTRIES) {
+            batch.load(source, rows, column_of);
+            let (mut len, added) =
+                (columns.len(), batch.rows().iter().map(|(_, span)| span.len()).sum::<usize>());
+            columns.resize(len + added, I::default());
+            probabilities.resize(len + added, 0.0);
+            for (_, span) in batch.rows() {
+                let (start, end) = (span.start as usize, span.end as usize);
+                let into = (&mut columns[len..], &mut probabilities[len..]);
+                sorter.sort(
+                    simd,
+                    Unsorted {
+                        columns: &batch.columns[start..],
+                        probabilities: &batch.probabilities[start..end],
+                        into,
+                    },
+                );
+                len += span.len();
+                row_starts.push(len as u32);
+            }
+            if let Some(given) = source.weights {
+                weights.extend(batch.rows().iter().map(|&(row, _)| given[row]));
             }
         }
-        row_starts.truncate(kept_rows + 1);
-        columns.truncate(len);
-        columns.shrink_to(2 * len);
-        probabilities.truncate(len);
-        probabilities.shrink_to(2 * len);
+        columns.shrink_to(2 * columns.len());
+        probabilities.shrink_to(2 * probabilities.len());
         Self { row_starts, columns, probabilities, weights, width, index: OnceLock::new() }
     }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Index;
 use super::block::Block;
+use super::{Index, starts_to_fill};
 
 pub struct ColumnIndex<I> {
     /// The sum of each column's probabilities, times their rows' weights.
@@ -17,10 +17,7 @@ pub struct ColumnIndex<I> {
 impl<I: Index> ColumnIndex<I> {
     pub fn new(block: &Block<I>) -> Self {
         let (len, width) = (block.entries(), block.width);
-        // Counted two places up, so that indexing leaves each column's start in its own place.
-        let mut starts = vec![0; width + 2];
-        block.columns.iter().for_each(|column| starts[column.at() + 2] += 1);
-        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        let mut starts = starts_to_fill(block.columns.iter().map(|column| column.at()), width);
 
         // A 1 where each row starts, as one flat loop has no end of a row to mispredict.
         let mut is_first = vec![0_u8; len + 1];

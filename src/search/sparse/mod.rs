@@ -3,6 +3,7 @@
 //! A column's pairs and its projection lie in what follows it in its rows. Rare columns are read `by_column`,
 //! through an index. The last and most frequent ones, the *tail*, are read `by_row`, all in one pass.
 
+mod batch;
 mod block;
 mod by_column;
 mod by_row;
@@ -127,14 +128,7 @@ impl<I: Index> Sparse<I> {
         let blocks = source.items.len().div_ceil(BLOCK_ENTRIES).next_multiple_of(4).max(8);
         // A block may get an index over all columns, which must not outweigh its entries.
         let entries = source.items.len().div_ceil(blocks).max(LEAST_BLOCK_ENTRIES).max(4 * width);
-        let (mut spans, mut start) = (Vec::new(), 0);
-        while start < source.len() {
-            let rows = source.offsets[start..source.len()]
-                .partition_point(|&at| at < source.offsets[start] + entries);
-            spans.push(start..start + rows.min(I::VALUES));
-            start += rows.min(I::VALUES);
-        }
-        spans
+        source.runs(0..source.len(), entries, I::VALUES).collect()
     }
 
     /// Skipping the pairs that are no candidates would cost more than adding them.
@@ -191,4 +185,29 @@ fn grown<T: Copy>(buffer: &mut Vec<T>, len: usize, fill: T) -> &mut [T] {
         buffer.resize(len, fill);
     }
     buffer
+}
+
+/// Puts values into `sorted` by a key below `keys`, and returns where each key starts, and then the end.
+fn counting_sort<T: Clone + Default>(
+    values: &[T],
+    keys: usize,
+    key: impl Fn(&T) -> usize,
+    sorted: &mut Vec<T>,
+) -> Vec<u32> {
+    let mut starts = starts_to_fill(values.iter().map(&key), keys);
+    sorted.resize(values.len(), T::default());
+    for value in values {
+        let next = &mut starts[key(value) + 1];
+        sorted[*next as usize] = value.clone();
+        *next += 1;
+    }
+    starts
+}
+
+/// Where the values of each key go, one place up. Filling in the values leaves each start in its own place.
+fn starts_to_fill(keys_of_values: impl Iterator<Item = usize>, keys: usize) -> Vec<u32> {
+    let mut starts = vec![0; keys + 2];
+    keys_of_values.for_each(|key| starts[key + 2] += 1);
+    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+    starts
 }

@@ -9,6 +9,7 @@ use super::{Block, Index, Sparse, Triangle};
 use crate::Result;
 use crate::prefetch::prefetch;
 use crate::search::source::Rows;
+use crate::search::sparse::counting_sort;
 use crate::search::table::{Context, Pairs};
 
 /// How many leads ahead a projection asks for memory.
@@ -99,16 +100,8 @@ impl<I: Index> Leads<I> {
                 (columns, position) = (later, position + 1);
             }
         }
-        // Counted two places up, so that sorting leaves each column's start in its own place.
-        let mut starts = vec![0; pivots.len() + 2];
-        found[..len].iter().for_each(|lead| starts[usize::from(lead.column) + 2] += 1);
-        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        let mut leads = vec![Lead::default(); len];
-        for &lead in &found[..len] {
-            let next = &mut starts[usize::from(lead.column) + 1];
-            leads[*next as usize] = lead;
-            *next += 1;
-        }
+        let mut leads = Vec::new();
+        let starts = counting_sort(&found[..len], pivots.len(), |lead| lead.column.into(), &mut leads);
         Self { starts, leads }
     }
 
