@@ -1,8 +1,10 @@
 //! Which layout a table gets: an estimate of the cycles that building, pairing and projecting take in each.
 
 use super::Layout;
+use super::cube::Cube;
 use super::sparse::{LONGEST_TAIL, screening_cycles};
-use super::table::Context;
+use super::table::{Context, Known};
+use crate::combinations::choose;
 
 /// What is known of a table that is yet to be built.
 #[derive(Clone, Copy)]
@@ -18,7 +20,7 @@ impl Shape {
     pub fn is_better_dense(self, context: &Context<'_>) -> bool {
         match context.engine.layout {
             Layout::Cheapest => self.dense(context.certain) <= self.by_row().min(self.indexed(context)),
-            forced => forced == Layout::Dense,
+            forced => matches!(forced, Layout::Dense | Layout::Cube),
         }
     }
 
@@ -44,7 +46,7 @@ impl Shape {
                 widths.max_by_key(saving).filter(|width| saving(width) > 0).unwrap_or(0)
             }
             Layout::SparseWithTail(width) => width.min(self.columns).min(LONGEST_TAIL),
-            Layout::Sparse | Layout::Dense => 0,
+            Layout::Sparse | Layout::Dense | Layout::Cube => 0,
         }
     }
 
@@ -77,4 +79,29 @@ impl Shape {
     fn row_length(self) -> f64 {
         self.entries as f64 / self.rows.max(1) as f64
     }
+}
+
+/// Whether a dense table with so many `cells` in a column had better be summed into a cube.
+pub fn is_better_cubed(known: Known<'_>, cells: usize, context: &Context<'_>) -> bool {
+    let (width, cells) = (known.counts.len(), cells as f64);
+    if width > Cube::MOST_COLUMNS || context.engine.layout != Layout::Cheapest {
+        return width <= Cube::MOST_COLUMNS && context.engine.layout == Layout::Cube;
+    }
+    // The cycles that a table takes for each cell of a column. Long columns come from memory.
+    let reading = if cells > 100_000.0 { 9.0 } else { 3.0 };
+    let cubing = f64::from(1 << width) * (cells / 5.0 + 15.0)
+        + (f64::from(1 << width.div_ceil(2)) + 1.5 * reading) * cells
+        + 1500.0;
+    // Each further item keeps a share of the count, which is rather more than chance, and still more of the rows.
+    let (mut count, mut cells, mut searching) = (known.counts[width / 2], cells, 0.0);
+    // Square roots, since they round alike on every system.
+    let of_rows = (count / known.prefix_count).sqrt().sqrt();
+    let of_count = count / known.prefix_count / of_rows.sqrt();
+    for depth in 0..known.depth.min(width) - 1 {
+        if context.threshold.is_met_by(count) {
+            searching += choose(width - 2, depth) as f64 * (reading * cells + 1000.0);
+        }
+        (count, cells) = (count * of_count, cells * of_rows);
+    }
+    cubing < searching
 }

@@ -1,10 +1,11 @@
 //! The default engine: a depth-first search that changes its data layout as it descends.
 //!
-//! `root` picks the rows and items, `walk` searches over the `table`s (`sparse` or `dense`, as
+//! `root` picks the rows and items, `walk` searches over the `table`s (`sparse`, `dense` or `cube`, as
 //! `cost` decides), `found` keeps what it finds in short form, and `spell` (with `speller`) turns that into
 //! sorted itemsets. `top_k` finds a threshold.
 
 mod cost;
+mod cube;
 mod dense;
 mod found;
 mod graph;
@@ -43,6 +44,8 @@ pub enum Layout {
     Dense,
     /// Lists of entries, of which the last columns are read row by row: so many, and 2,048 at most.
     SparseWithTail(usize),
+    /// Dense, and from twelve columns down the counts of all their subsets.
+    Cube,
 }
 
 /// The default engine, with the choices that it otherwise makes by itself. They change its speed and the

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::Engine;
 use super::cost::Shape;
+use super::cube::Cube;
 use super::dense::Dense;
 use super::graph::Candidates;
 use super::source::Source;
@@ -39,6 +40,8 @@ pub struct Known<'a> {
     pub prefix_count: f64,
     /// The count of each column, rising.
     pub counts: &'a [f64],
+    /// The most columns that may join the prefix.
+    pub depth: usize,
     /// No other pair is frequent.
     pub candidates: Candidates<'a>,
 }
@@ -105,7 +108,11 @@ impl Context<'_> {
 
     /// The frequent ones of a column's sums with the columns after it.
     #[inline]
-    pub fn frequent_after(&self, column: usize, sums: &[f64]) -> impl Iterator<Item = Partner> {
+    pub fn frequent_after<'s>(
+        &self,
+        column: usize,
+        sums: impl IntoIterator<Item = &'s f64>,
+    ) -> impl Iterator<Item = Partner> {
         let later = (column as u32 + 1..).zip(sums).map(|(column, &count)| Partner { column, count });
         later.filter(|partner| self.threshold.is_met_by(partner.count))
     }
@@ -140,6 +147,7 @@ pub enum Table {
     WideSparse(Sparse<u32>),
     Dense(Dense<f64>),
     Bits(Dense<u64>),
+    Cube(Cube),
 }
 
 macro_rules! in_any_layout {
@@ -149,6 +157,7 @@ macro_rules! in_any_layout {
             Table::WideSparse($table) => $call,
             Table::Dense($table) => $call,
             Table::Bits($table) => $call,
+            Table::Cube($table) => $call,
         }
     };
 }
@@ -168,6 +177,14 @@ impl Table {
 
     /// The frequent pairs.
     pub fn pairs(&mut self, known: Known<'_>, context: &Context<'_>) -> Result<Pairs> {
+        let cube = match self {
+            Self::Dense(table) => table.cube(known, context)?,
+            Self::Bits(table) => table.cube(known, context)?,
+            _ => None,
+        };
+        if let Some(cube) = cube {
+            *self = Self::Cube(cube);
+        }
         in_any_layout!(self, table => table.pairs(known, context))
     }
 
@@ -194,6 +211,7 @@ impl Table {
             Self::WideSparse(table) => table.project(pivot, columns, scratch, context, build),
             Self::Dense(table) => Ok(Self::Dense(table.project(pivot, columns, context))),
             Self::Bits(table) => Ok(Self::Bits(table.project(pivot, columns, context))),
+            Self::Cube(table) => Ok(Self::Cube(table.project(pivot, columns))),
         }
     }
 

@@ -120,8 +120,15 @@ impl<'a> Walker<'a> {
             let base = items.iter().fold(family.base, |chain, &item| self.found.extend(chain, item));
             return self.record(Family { base, count, ..family });
         }
-        let pairs =
-            table.pairs(Known { prefix_count: family.count, counts: &counts, candidates }, context)?;
+        let pairs = table.pairs(
+            Known {
+                prefix_count: family.count,
+                counts: &counts,
+                depth: lengths.end() - family.base.len(),
+                candidates,
+            },
+            context,
+        )?;
         let goes_deeper = family.base.len() + 3 <= *lengths.end() && pairs.values().len() >= 3;
         if goes_deeper {
             table.expect_projections(&pairs, context)?;

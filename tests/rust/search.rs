@@ -25,14 +25,15 @@ fn levels() -> Vec<Level> {
     levels
 }
 
-fn layouts() -> [Engine; 5] {
+fn layouts() -> [Engine; 6] {
     let [short_tail, all_tail] = [4, usize::MAX].map(Layout::SparseWithTail);
-    [Layout::Cheapest, Layout::Sparse, short_tail, all_tail, Layout::Dense]
+    [Layout::Cheapest, Layout::Sparse, short_tail, all_tail, Layout::Dense, Layout::Cube]
         .map(|layout| Engine { layout, ..Engine::default() })
 }
 
 fn engines() -> Vec<Engine> {
-    let on_level = |simd| [Layout::Dense, Layout::SparseWithTail(6)].map(|layout| Engine { simd, layout });
+    let on_level =
+        |simd| [Layout::Dense, Layout::Cube, Layout::SparseWithTail(6)].map(|layout| Engine { simd, layout });
     levels().into_iter().flat_map(on_level).chain(layouts()).collect()
 }
 

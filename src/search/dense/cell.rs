@@ -9,6 +9,8 @@ use fearless_simd::prelude::*;
 pub trait Cell: Pod + PartialEq + Send + Sync {
     /// The rows in a cell.
     const ROWS: usize;
+    /// The cell whose rows are all 1.
+    const CERTAIN: Self;
     /// A vector register of cells.
     type Lanes<S: Simd>: SimdBase<S, Element = Self>;
 
@@ -46,6 +48,7 @@ pub fn present<C: Cell>(cells: &[C]) -> usize {
 
 impl Cell for f64 {
     const ROWS: usize = 1;
+    const CERTAIN: Self = 1.0;
     type Lanes<S: Simd> = S::f64s;
 
     #[inline(always)]
@@ -104,6 +107,7 @@ impl Cell for f64 {
 
 impl Cell for u64 {
     const ROWS: usize = 64;
+    const CERTAIN: Self = Self::MAX;
     type Lanes<S: Simd> = S::u64s;
 
     #[inline(always)]

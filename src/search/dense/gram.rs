@@ -20,7 +20,7 @@ pub const BAND: usize = 64;
 /// A megabyte.
 const CACHED_CELLS: usize = 1 << 17;
 /// The stripes that one task sums. The tasks' sums are then added in order.
-const STRIPES_PER_TASK: usize = 16;
+pub const STRIPES_PER_TASK: usize = 16;
 
 /// Adjacent left columns, to be paired with a few right ones.
 pub struct Tile {
@@ -56,8 +56,7 @@ impl<C: Cell> Part<'_, C> {
             (self.stripes.len().div_ceil(STRIPES_PER_TASK), tiles.len() * self.weights.len() / 64);
         context.sum(lefts.len() * self.columns.len(), tasks, work, |task, sums| {
             self.run(task, STRIPES_PER_TASK).weighted_stripes().try_for_each(|(stripe, weights)| {
-                dispatch!(context.simd(), simd => self.sum_stripe(simd, stripe, weights, tiles, lefts.start, sums));
-                context.control.check()
+                self.sum_stripe(stripe, weights, tiles, lefts.start, sums, context)
             })
         })
     }
@@ -82,8 +81,22 @@ impl<C: Cell> Part<'_, C> {
         }
     }
 
+    /// Adds one stripe's share to the sums of the left columns from `first_left` on.
+    pub fn sum_stripe(
+        self,
+        stripe: &Stripe,
+        weights: &[C],
+        tiles: &[Tile],
+        first_left: usize,
+        sums: &mut [f64],
+        context: &Context<'_>,
+    ) -> Result<()> {
+        dispatch!(context.simd(), simd => self.add_tiles(simd, stripe, weights, tiles, first_left, sums));
+        context.control.check()
+    }
+
     #[inline(always)]
-    fn sum_stripe<S: Simd>(
+    fn add_tiles<S: Simd>(
         &self,
         simd: S,
         stripe: &Stripe,

@@ -7,6 +7,7 @@ mod cell;
 mod gram;
 mod part;
 mod rounds;
+mod subsets;
 
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ use cell::present;
 use fearless_simd::dispatch;
 use part::Part;
 
+use super::cost::is_better_cubed;
+use super::cube::Cube;
 use super::source::Source;
 use super::table::{Context, Known, Pairs};
 use crate::Result;
@@ -109,6 +112,16 @@ impl<C: Cell> Dense<C> {
             left += present(&product[start..]);
         }
         left
+    }
+
+    /// The counts of all subsets, if summing those takes fewer cycles than the search below would.
+    pub fn cube(&mut self, known: Known<'_>, context: &Context<'_>) -> Result<Option<Cube>> {
+        let cells = self.present.map_or(self.weights.len(), |present| present.div_ceil(C::ROWS));
+        if !is_better_cubed(known, cells, context) {
+            return Ok(None);
+        }
+        self.compact(context)?;
+        Ok(Some(Cube::new(self.whole().subset_counts(context)?)))
     }
 
     pub fn pairs(&mut self, known: Known<'_>, context: &Context<'_>) -> Result<Pairs> {
