@@ -6,19 +6,21 @@ candidates has no point in its line.
 """
 
 import argparse
+import math
 import re
 import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
 import ufmine
 from matplotlib.figure import Figure
+from timing import timed
 from ufmine import UApriori
 from ufmine.apriori import Stats
 
@@ -79,13 +81,10 @@ class Lab:
                 db = ufmine.datasets.bimodal(**shape)
                 self._data = setting, db, len(ufmine.mine(db, **options))
             _, db, expected = self._data
-            runs = []
-            for _ in range(self.repeats):
-                started = perf_counter()
-                found = ufmine.mine(db, algorithm=METHODS[method], threads=1, limit=LIMIT, **options)
-                runs.append(Run(perf_counter() - started, found.stats))
-                assert len(found) == expected, f"{method} found {len(found)} itemsets of {expected} at {setting}"
-            self._runs[method, setting] = min(runs, key=lambda run: run.seconds)
+            mine = partial(ufmine.mine, db, algorithm=METHODS[method], threads=1, limit=LIMIT, **options)
+            seconds, found = timed(mine, self.repeats, enough=math.inf)
+            assert len(found) == expected, f"{method} found {len(found)} itemsets of {expected} at {setting}"
+            self._runs[method, setting] = Run(seconds, found.stats)
         return self._runs[method, setting]
 
     def sweep(self, methods: Sequence[str], option: str, values: Sequence[float]) -> dict[str, dict[float, Run]]:
@@ -203,9 +202,7 @@ def beside_spmf(command: str) -> None:
         arguments = ["run", "UApriori", str(data), str(out := Path(folder, "out.txt")), str(min_count)]
         printed = subprocess.run([*shlex.split(command), *arguments], check=True, capture_output=True, text=True).stdout
         their_seconds, their_itemsets = int(re.findall(r"time ~ (\d+)", printed)[0]) / 1000, out.read_text().count("\n")
-    started = perf_counter()
-    found = ufmine.mine(db, min_count=min_count, algorithm=UApriori(), threads=1)
-    ours = perf_counter() - started
+    ours, found = timed(partial(ufmine.mine, db, min_count=min_count, algorithm=UApriori(), threads=1), repeats=1)
     print(f"T10 I4 D5K at 1%: SPMF {their_itemsets} itemsets in {their_seconds} s, ufmine {len(found)} in {ours:.4f} s")
 
 

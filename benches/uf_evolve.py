@@ -6,8 +6,8 @@ calls are timed, and the run fails unless it finds the same patterns as `uf_evol
 
 import argparse
 import math
-import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ import numpy as np
 import ufmine
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from timing import print_header, print_row, timed
 
 Pattern = frozenset[tuple[object, float, float]]
 
@@ -49,9 +50,8 @@ def fp_growth_after_each_shuffle(db: ufmine.Database, min_count: int) -> tuple[f
     ids: dict[tuple[object, float, float], int] = {}
     seconds, found = 0.0, set()
     for rows in versions(db, ids):
-        start = time.perf_counter()
-        itemsets = fim.fpgrowth(rows, supp=-min_count)
-        seconds += time.perf_counter() - start
+        taken, itemsets = timed(partial(fim.fpgrowth, rows, supp=-min_count), repeats=1)
+        seconds += taken
         found.update(itemset for itemset, _ in itemsets)
     labels = list(ids)
     return seconds, {frozenset(labels[label] for label in itemset) for itemset in found}
@@ -59,25 +59,21 @@ def fp_growth_after_each_shuffle(db: ufmine.Database, min_count: int) -> tuple[f
 
 def measure(db: ufmine.Database, min_support: float) -> Measure:
     min_count = math.ceil(round(min_support * len(db), 6))
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        found = ufmine.uf_evolve(db, min_count=min_count, progress=False)
-        times.append(time.perf_counter() - start)
+    ours, found = timed(partial(ufmine.uf_evolve, db, min_count=min_count, progress=False))
     seconds, patterns = fp_growth_after_each_shuffle(db, min_count)
     if patterns != {frozenset(zip(row.itemsets, row.lower, row.upper, strict=True)) for row in found}:
         raise SystemExit("uf_evolve and FP-growth found different patterns")
-    return Measure(min(times), seconds, found.stats.shuffles, len(found))
+    return Measure(ours, seconds, found.stats.shuffles, len(found))
 
 
 def experiment(axes: Sequence[Axes], varied: str, values: Sequence[float], run: Callable[..., Measure]) -> None:
     """Print a table of one measure for each value, and plot its times, shuffles and patterns."""
-    print(f"| {varied} | Shuffles | Patterns | `uf_evolve` (s) | FP-growth (s) | Ratio |\n{'|--:' * 6}|")
+    print_header(varied, "Shuffles", "Patterns", "`uf_evolve` (s)", "FP-growth (s)", "Ratio")
     measures = []
     for value in values:
         measures.append(m := run(value))
-        times = f"{m.evolve_seconds:.4f} | {m.fp_growth_seconds:.3f} | {m.fp_growth_seconds / m.evolve_seconds:.0f}"
-        print(f"| {value:,g} | {m.shuffles:,} | {m.patterns:,} | {times} |", flush=True)
+        times = f"{m.evolve_seconds:.4f}", f"{m.fp_growth_seconds:.3f}", f"{m.fp_growth_seconds / m.evolve_seconds:.0f}"
+        print_row([f"{value:,g}", f"{m.shuffles:,}", f"{m.patterns:,}", *times])
     print()
     evolve, fp_growth, shuffles, patterns = zip(*measures, strict=True)
     axes[0].semilogy(values, evolve, "o-", label="uf_evolve")
