@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Run;
 use super::rows::Rank;
-use crate::{Result, Threshold};
+use crate::{Control, Result, Threshold};
 
 /// An itemset: its prefix, by position in the level before, and its last item.
 #[derive(Debug, Clone, Copy)]
@@ -65,9 +65,9 @@ impl Lattice {
     }
 
     /// Adds a level, unless it takes the lattice past the limit.
-    pub fn push(&mut self, nodes: Vec<Node>, run: &Run<'_>) -> Result<()> {
+    pub fn push(&mut self, nodes: Vec<Node>, control: &Control, advice: &'static str) -> Result<()> {
         let total = nodes.len() + self.levels.iter().map(|level| level.nodes.len()).sum::<usize>();
-        run.control.admit_interim(total, "itemsets", run.advice(self.longest() + 1))?;
+        control.admit_interim(total, "itemsets", advice)?;
         let mut starts = vec![0; self.last().len() + 1];
         nodes.iter().for_each(|node| starts[node.parent as usize + 1] += 1);
         (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);

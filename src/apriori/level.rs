@@ -45,7 +45,7 @@ impl<'a> Miner<'a> {
             if pass.candidates == 0 {
                 break;
             }
-            self.lattice.push(nodes, self.run)?;
+            self.lattice.push(nodes, self.run.control, self.run.advice(pass.level))?;
             passes.push(Pass { time: started.elapsed(), ..pass });
         }
         Ok(self.lattice)

@@ -35,7 +35,7 @@ pub fn patch_up(
     while frequent.longest() < run.max_len && !twins.is_empty() {
         let nodes;
         (nodes, twins) = patcher.next_level(&frequent, &twins, passes)?;
-        frequent.push(nodes, run)?;
+        frequent.push(nodes, run.control, run.advice(frequent.longest() + 1))?;
     }
     Ok(frequent)
 }

@@ -74,7 +74,7 @@ fn for_each_candidate(
                 nodes.push(Node::new(prefix, candidate.last_item(), count, error));
             });
         }
-        miner.lattice.push(nodes, miner.run).unwrap();
+        miner.lattice.push(nodes, miner.run.control, "").unwrap();
     }
 }
 

@@ -6,6 +6,8 @@
 //! Invariant: a posting is current just if it has its branch's version. The offers of the others stay until
 //! they are many, and the node's offers are then made afresh.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
 use super::merge::Change;
@@ -43,7 +45,7 @@ impl Wanted<'_> {
 }
 
 /// How a single path ranks: by its labels that are within range of the wanted path, and then by being leftmost.
-pub(super) type Standing = (u32, Option<std::cmp::Reverse<u32>>);
+pub(super) type Standing = (u32, Option<Reverse<u32>>);
 
 /// A branch as it was when it made its offers.
 #[derive(Debug, Clone, Copy)]
@@ -135,7 +137,7 @@ impl BranchIndex {
         let is_other = |top: NodeId| top != path.nodes[from];
         let may_start =
             |top: NodeId| is_other(top) && (!wanted.from_top || wanted.continues(tree[top].label));
-        let standing = |common: u32, place: u32| (common, Some(std::cmp::Reverse(place)));
+        let standing = |common: u32, place: u32| (common, Some(Reverse(place)));
         if children <= FEW_CHILDREN {
             for top in tree.children(parent).filter(|&top| may_start(top)) {
                 if tree[top].overlaps {

@@ -38,7 +38,7 @@ impl Pattern {
 /// Both tables come in pieces, which grow without a pause that would delay cancelling.
 pub(super) struct Prefixes {
     chunks: Vec<Vec<Pattern>>,
-    /// The extensions that are in no list: by last label, then by prefix.
+    /// The extensions of patterns that have too many for a list: by last label, then by prefix.
     hashed: Vec<HashMap<PatternId, PatternId>>,
     len: usize,
 }
