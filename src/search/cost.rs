@@ -1,9 +1,10 @@
 //! Which layout a table gets: an estimate of the cycles that building, pairing and projecting take in each.
 
 use super::Layout;
+use super::context::Context;
 use super::cube::Cube;
+use super::graph::Known;
 use super::sparse::{LONGEST_TAIL, screening_cycles};
-use super::table::{Context, Known};
 use crate::combinations::choose;
 
 /// What is known of a table that is yet to be built.
@@ -16,27 +17,42 @@ pub struct Shape {
     pub mass: Option<f64>,
 }
 
-impl Shape {
-    pub fn is_better_dense(self, context: &Context<'_>) -> bool {
-        match context.engine.layout {
-            Layout::Cheapest => self.dense(context.certain) <= self.by_row().min(self.indexed(context)),
-            forced => matches!(forced, Layout::Dense | Layout::Cube),
-        }
-    }
+/// How a table is built and read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Plan {
+    Dense,
+    /// Sparse, and read by row alone.
+    ByRow,
+    /// Sparse, and read by column but for a tail.
+    ByColumn,
+    /// Sparse, and read by column once its pairs are screened.
+    Screened,
+}
 
-    /// Whether a sparse table is read by row alone, and so needs no index.
-    pub fn is_all_tail(self, context: &Context<'_>) -> bool {
-        match context.engine.layout {
-            Layout::Cheapest => self.by_row() <= self.indexed(context),
-            _ => self.tail_width(&[], context) == self.columns,
-        }
+impl Shape {
+    pub fn plan(self, context: &Context<'_>) -> Plan {
+        let screened = screening_cycles(self, context.simd()).unwrap_or(f64::INFINITY);
+        let all = [
+            (Plan::Dense, self.dense(context.certain)),
+            (Plan::ByRow, self.by_row()),
+            (Plan::ByColumn, self.by_column()),
+            (Plan::Screened, screened),
+        ];
+        let allowed = match context.engine.layout {
+            Layout::Cheapest => &all[..],
+            Layout::Dense | Layout::Cube => return Plan::Dense,
+            Layout::Sparse => &all[2..],
+            Layout::SparseWithTail(tail) if tail.min(LONGEST_TAIL) >= self.columns => return Plan::ByRow,
+            Layout::SparseWithTail(_) => return Plan::ByColumn,
+        };
+        allowed.iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Plan::ByColumn, |&(plan, _)| plan)
     }
 
     /// How many last columns of an indexed table to read by row, given the entries in each column.
     pub fn tail_width(self, heights: &[usize], context: &Context<'_>) -> usize {
         let saving = |&columns: &usize| {
             let tail = Self { columns, entries: heights.iter().rev().take(columns).sum(), ..self };
-            // Its index is paid for, and each row has to be searched for its start.
+            // Each row has to be searched for the start of the tail.
             (tail.by_column() - tail.by_row() - 40.0 * self.rows as f64) as i64
         };
         match context.engine.layout {
@@ -48,10 +64,6 @@ impl Shape {
             Layout::SparseWithTail(width) => width.min(self.columns).min(LONGEST_TAIL),
             Layout::Sparse | Layout::Dense | Layout::Cube => 0,
         }
-    }
-
-    pub fn is_worth_screening(self, context: &Context<'_>) -> bool {
-        self.indexed(context) < self.by_column()
     }
 
     fn dense(self, certain: bool) -> f64 {
@@ -69,11 +81,6 @@ impl Shape {
 
     fn by_column(self) -> f64 {
         self.entries as f64 * (33.0 + 0.75 * self.row_length()) + 1000.0
-    }
-
-    /// By column, or screened if that is cheaper.
-    fn indexed(self, context: &Context<'_>) -> f64 {
-        screening_cycles(self, context.simd()).unwrap_or(f64::INFINITY).min(self.by_column())
     }
 
     fn row_length(self) -> f64 {

@@ -4,7 +4,8 @@
 
 use std::sync::Arc;
 
-use super::table::{Context, Known, Pairs};
+use super::context::Context;
+use super::graph::{Known, Pairs};
 use crate::Result;
 
 pub struct Cube {

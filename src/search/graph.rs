@@ -1,13 +1,24 @@
-//! Which pairs of a table's columns are frequent, as a matrix of bits.
+//! Which pairs of a table's columns are frequent, and what that tells the tables below it.
 //!
-//! A pair can be frequent under a longer prefix only if it is here. The columns of a very wide table share
-//! bits, so a pair may pass that is not frequent; that costs a sum, and never an itemset.
+//! A pair can be frequent under a longer prefix only if it is here. In the matrix, the columns of a very
+//! wide table share bits, so a pair may pass that is not frequent; that costs a sum, and never an itemset.
 
-use super::table::Pairs;
+use crate::Lists;
 
 /// The matrix then takes 2 MB.
 const MOST_SIDE: usize = 4096;
 
+/// A column, with the count of some itemset once the column has joined it.
+#[derive(Debug, Clone, Copy)]
+pub struct Partner {
+    pub column: u32,
+    pub count: f64,
+}
+
+/// For each column, the later columns with which it is frequent.
+pub type Pairs = Lists<Partner>;
+
+/// The same, as a matrix of bits.
 pub struct Graph {
     /// The words in a row of the matrix: a power of two.
     words: usize,
@@ -59,6 +70,18 @@ fn word(column: u32, words: usize) -> usize {
 #[inline(always)]
 fn bit(column: u32) -> u64 {
     1 << (column % 64)
+}
+
+/// What the search knows of a table before it is read.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    pub prefix_count: f64,
+    /// The count of each column, rising.
+    pub counts: &'a [f64],
+    /// The most columns that may join the prefix.
+    pub depth: usize,
+    /// No other pair is frequent.
+    pub candidates: Candidates<'a>,
 }
 
 /// The pairs of a table's columns that may be frequent.

@@ -1,14 +1,16 @@
 //! The default engine: a depth-first search that changes its data layout as it descends.
 //!
-//! `root` picks the rows and items, `walk` searches over the `table`s (`sparse`, `dense` or `cube`, as
-//! `cost` decides), `found` keeps what it finds in short form, and `spell` (with `speller`) turns that into
-//! sorted itemsets. `top_k` finds a threshold.
+//! `root` picks the rows and items, and `walk` searches over `table`s: `sparse`, `dense` or a `cube`, as `cost`
+//! decides. `record` keeps what is `found` in short form, and `spell` turns that into sorted itemsets. `top_k`
+//! finds a threshold.
 
+mod context;
 mod cost;
 mod cube;
 mod dense;
 mod found;
 mod graph;
+mod record;
 mod root;
 mod source;
 mod sparse;
@@ -20,12 +22,12 @@ mod walk;
 
 use std::sync::PoisonError;
 
+use context::Context;
 use fearless_simd::Level;
 use found::{Found, Members};
+use record::Search;
 use root::Root;
-use table::Context;
 use top_k::Leaders;
-use walk::Search;
 
 use crate::constraints::Constraints;
 use crate::{Control, Database, Itemsets, Keep, Result, Threshold};

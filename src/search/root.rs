@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use super::context::Context;
 use super::cost::Shape;
 use super::found::Family;
 use super::graph::Candidates;
+use super::record::Search;
 use super::source::{ABSENT, Rows, Source};
-use super::table::{Context, Table};
-use super::walk::{Extension, Search, Walker};
+use super::table::Table;
+use super::walk::{Extension, Walker};
 use crate::constraints::Constraints;
 use crate::{Control, Database, ItemId, ItemStats, Result, Threshold};
 
@@ -94,8 +96,8 @@ impl<'a> Root<'a> {
             .collect();
 
         let mut walker = Walker::new(search);
-        let base = walker.found.chain(constraints.include.iter().copied());
-        let perfect = walker.found.chain(perfect.iter().map(|&(item, _)| item));
+        let base = walker.recorder.found.chain(constraints.include.iter().copied());
+        let perfect = walker.recorder.found.chain(perfect.iter().map(|&(item, _)| item));
         walker.expand(
             Family { base, perfect, count: self.count },
             &mut extensions,
@@ -110,6 +112,6 @@ impl<'a> Root<'a> {
                 Table::build(source, &column_of, shape, context)
             },
         )?;
-        walker.finish()
+        walker.recorder.finish()
     }
 }

@@ -3,39 +3,20 @@
 //! A node gets its frequent extensions from its parent's pair sums, and so already knows all its children.
 //! It needs a table of its own only for the extensions that are frequent with one another in the parent.
 
-use std::mem::take;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
-
 use rayon::prelude::*;
 
 use super::ADVICE;
-use super::found::{Family, Found, Members};
-use super::graph::{Candidates, Graph};
+use super::context::PARALLEL_WORK;
+use super::found::Family;
+use super::graph::{Candidates, Graph, Known, Pairs, Partner};
+use super::record::{Recorder, Search};
 use super::source::ABSENT;
 use super::sparse::Scratch;
-use super::table::{Context, Known, PARALLEL_WORK, Pairs, Partner, Table};
-use super::top_k::Leaders;
-use crate::constraints::Constraints;
+use super::table::Table;
 use crate::{ItemId, Keep, Result};
 
 /// Counts that differ by less may be equal but for rounding; the table then settles it.
 const ROUNDING: f64 = 1e-12;
-/// How many itemsets a task finds before it adds them to the shared tally.
-const TALLY_BATCH: usize = 4096;
-
-/// What the tasks of one search share.
-pub struct Search<'a> {
-    pub context: Context<'a>,
-    pub constraints: &'a Constraints,
-    pub members: Members,
-    pub keep: Keep,
-    pub leaders: Option<&'a Leaders>,
-    /// Whether what is found is the result itself, and so must keep to the limit exactly.
-    pub is_final: bool,
-    pub tally: AtomicUsize,
-    pub finished: Mutex<Vec<Found>>,
-}
 
 /// An item that is frequent together with a node's prefix.
 #[derive(Clone, Copy)]
@@ -59,26 +40,15 @@ struct Node {
 /// One task of the search.
 pub struct Walker<'a> {
     search: &'a Search<'a>,
-    pub found: Found,
-    untallied: usize,
+    pub recorder: Recorder<'a>,
     /// The frequent pairs that the nodes above hold.
     held: usize,
-    /// Counts, each with its number of itemsets, that the leaders have yet to see.
-    contenders: Vec<(f64, usize)>,
     scratch: Scratch,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(search: &'a Search<'a>) -> Self {
-        let (found, contenders, scratch) = Default::default();
-        Self { search, found, untallied: 0, held: 0, contenders, scratch }
-    }
-
-    /// Hands in what this task found.
-    pub fn finish(mut self) -> Result<()> {
-        self.report()?;
-        self.search.finished.lock().unwrap_or_else(PoisonError::into_inner).push(self.found);
-        Ok(())
+        Self { search, recorder: Recorder::new(search), held: 0, scratch: Scratch::default() }
     }
 
     /// Records a family, and searches below it. `table` builds the table of the extensions that have a
@@ -96,7 +66,7 @@ impl<'a> Walker<'a> {
             return Ok(());
         }
         if *keep != Keep::Maximal || extensions.is_empty() || family.longest() >= *lengths.end() {
-            self.record(family)?;
+            self.recorder.record(family)?;
         }
         if family.base.len() >= *lengths.end() {
             return Ok(());
@@ -117,19 +87,13 @@ impl<'a> Walker<'a> {
             && let count = table.count_of_all()
             && context.threshold.is_met_by(count)
         {
-            let base = items.iter().fold(family.base, |chain, &item| self.found.extend(chain, item));
-            return self.record(Family { base, count, ..family });
+            let base = items.iter().fold(family.base, |chain, &item| self.recorder.found.extend(chain, item));
+            return self.recorder.record(Family { base, count, ..family });
         }
-        let pairs = table.pairs(
-            Known {
-                prefix_count: family.count,
-                counts: &counts,
-                depth: lengths.end() - family.base.len(),
-                candidates,
-            },
-            context,
-        )?;
-        let goes_deeper = family.base.len() + 3 <= *lengths.end() && pairs.values().len() >= 3;
+        let depth = lengths.end() - family.base.len();
+        let known = Known { prefix_count: family.count, counts: &counts, depth, candidates };
+        let pairs = table.pairs(known, context)?;
+        let goes_deeper = depth >= 3 && pairs.values().len() >= 3;
         if goes_deeper {
             table.expect_projections(&pairs, context)?;
         }
@@ -163,11 +127,11 @@ impl<'a> Walker<'a> {
         if work < 4 * PARALLEL_WORK || rayon::current_num_threads() == 1 {
             return extensions.iter().try_for_each(|extension| visit(self, family, extension));
         }
-        let (found, held) = (&self.found, self.held);
+        let (found, held) = (&self.recorder.found, self.held);
         let start = || {
             let mut walker = Self { held, ..Self::new(search) };
             let [base, perfect] =
-                [family.base, family.perfect].map(|chain| walker.found.chain(found.items(chain)));
+                [family.base, family.perfect].map(|chain| walker.recorder.found.chain(found.items(chain)));
             (walker, Family { base, perfect, ..family })
         };
         extensions
@@ -176,7 +140,7 @@ impl<'a> Walker<'a> {
             .try_fold(start, |(mut walker, family), extension| {
                 visit(&mut walker, family, extension).map(|()| (walker, family))
             })
-            .try_for_each(|task| task?.0.finish())
+            .try_for_each(|task| task?.0.recorder.finish())
     }
 
     /// Searches the branch in which `extension` joins the base of `family`.
@@ -185,16 +149,19 @@ impl<'a> Walker<'a> {
         if self.search.leaders.is_some_and(|leaders| !leaders.threshold().is_met_by(extension.count)) {
             return Ok(());
         }
-        let mark = self.found.mark();
-        let family =
-            Family { base: self.found.extend(family.base, extension.item), count: extension.count, ..family };
+        let mark = self.recorder.found.mark();
+        let family = Family {
+            base: self.recorder.found.extend(family.base, extension.item),
+            count: extension.count,
+            ..family
+        };
         match parent
             .filter(|node| extension.column != ABSENT && !node.pairs[extension.column as usize].is_empty())
         {
             Some(parent) => self.descend(family, extension.column, parent)?,
-            None => self.record(family)?,
+            None => self.recorder.record(family)?,
         }
-        self.found.tidy(mark);
+        self.recorder.found.tidy(mark);
         Ok(())
     }
 
@@ -206,7 +173,7 @@ impl<'a> Walker<'a> {
         for &Partner { column, count } in partners {
             let item = parent.items[column as usize];
             if self.is_perfect(parent, (pivot, family.count), (column, count)) {
-                family.perfect = self.found.extend(family.perfect, item);
+                family.perfect = self.recorder.found.extend(family.perfect, item);
             } else if !constraints.conflict(parent.items[pivot as usize], item) {
                 extensions.push(Extension { item, count, column });
             }
@@ -240,46 +207,6 @@ impl<'a> Walker<'a> {
             }
         }
         extensions.retain(|extension| extension.column == ABSENT || !is_twin[extension.column as usize]);
-    }
-
-    #[inline]
-    fn record(&mut self, family: Family) -> Result<()> {
-        let members = self.search.members.count(family.base.len(), family.perfect.len());
-        if members == 0 {
-            return Ok(());
-        }
-        self.found.push(family);
-        if self.search.leaders.is_some() {
-            // Only the first few of a family will be spelled out, so its size costs nothing.
-            self.contenders.push((family.count, members));
-            self.untallied += 1;
-        } else {
-            self.untallied = self.untallied.saturating_add(members);
-        }
-        if self.untallied >= TALLY_BATCH { self.report() } else { Ok(()) }
-    }
-
-    fn report(&mut self) -> Result<()> {
-        let Search { context: Context { control, .. }, constraints, members, tally, leaders, .. } =
-            self.search;
-        let new = take(&mut self.untallied);
-        let before = tally.fetch_update(Relaxed, Relaxed, |total| Some(total.saturating_add(new)));
-        let total = before.unwrap_or(usize::MAX).saturating_add(new);
-        if let Some(leaders) = leaders {
-            leaders.enter(self.contenders.drain(..));
-            control.admit_interim(total.saturating_sub(leaders.allowance()), "itemsets that tie", ADVICE)?;
-            return control.check();
-        }
-        // All subsets of a frequent itemset are frequent, so one long itemset can settle it.
-        let included = constraints.include.len();
-        let subsets =
-            self.found.last().map_or(0, |family| members.count(included, family.longest() - included));
-        if self.search.is_final {
-            control.admit(total.max(subsets), "itemsets", ADVICE)?;
-        } else {
-            control.admit_interim(total.max(subsets), "itemsets to choose from", ADVICE)?;
-        }
-        control.check()
     }
 }
 

@@ -10,8 +10,8 @@ use fearless_simd::prelude::*;
 
 use super::{Cell, Part, STRIPE, Stripe};
 use crate::Result;
-use crate::search::graph::Candidates;
-use crate::search::table::{Context, Pairs};
+use crate::search::context::Context;
+use crate::search::graph::{Candidates, Pairs};
 
 /// The side of a full tile.
 const SIDE: usize = 4;

@@ -17,10 +17,11 @@ use cell::present;
 use fearless_simd::dispatch;
 use part::Part;
 
+use super::context::Context;
 use super::cost::is_better_cubed;
 use super::cube::Cube;
+use super::graph::{Known, Pairs};
 use super::source::Source;
-use super::table::{Context, Known, Pairs};
 use crate::Result;
 
 /// The cells in a cache line, which is also the widest vector.

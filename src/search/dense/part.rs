@@ -2,7 +2,7 @@
 
 use super::{Cell, Dense, LINE, STRIPE, Stripe};
 use crate::Result;
-use crate::search::table::Context;
+use crate::search::context::Context;
 
 #[derive(Clone, Copy)]
 pub struct Part<'a, C> {

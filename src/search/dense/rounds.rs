@@ -8,8 +8,8 @@ use fearless_simd::dispatch;
 use super::gram::{BAND, plan};
 use super::{Cell, Part, present};
 use crate::Result;
-use crate::search::graph::Candidates;
-use crate::search::table::{Context, Pairs};
+use crate::search::context::Context;
+use crate::search::graph::{Candidates, Pairs};
 
 const ROUNDS: usize = 8;
 /// A column's count was summed in another order, so what is left of it is known only to this share of it.

@@ -9,7 +9,7 @@ use fearless_simd::dispatch;
 use super::gram::{STRIPES_PER_TASK, plan};
 use super::{Cell, Part, Stripe};
 use crate::Result;
-use crate::search::table::Context;
+use crate::search::context::Context;
 
 impl<C: Cell> Part<'_, C> {
     /// By subset, with a bit for each column.

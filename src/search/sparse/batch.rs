@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
+use super::buffers::{counting_sort, grown};
 use super::sorter::OVERREACH;
-use super::{counting_sort, grown};
 use crate::search::source::{ABSENT, Source};
 
 /// The entries in a batch, which stays in cache.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::Index;
 use super::block::Block;
-use super::{Index, starts_to_fill};
+use super::buffers::starts_to_fill;
 
 pub struct ColumnIndex<I> {
     /// The sum of each column's probabilities, times their rows' weights.

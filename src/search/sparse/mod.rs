@@ -5,6 +5,7 @@
 
 mod batch;
 mod block;
+mod buffers;
 mod by_column;
 mod by_row;
 mod index;
@@ -13,13 +14,15 @@ mod sorter;
 use std::ops::Range;
 
 use block::Block;
+use buffers::grown;
 pub use by_column::screening_cycles;
 pub use by_row::LONGEST_TAIL;
 use fearless_simd::dispatch;
 
-use super::cost::Shape;
+use super::context::Context;
+use super::cost::{Plan, Shape};
+use super::graph::{Known, Pairs};
 use super::source::{ABSENT, Rows, Source};
-use super::table::{Context, Known, Pairs};
 use crate::Result;
 
 /// About 4 MB of rows: a block is read many times over while pairs are summed.
@@ -85,41 +88,36 @@ pub struct Scratch {
 }
 
 impl<I: Index> Sparse<I> {
-    pub fn build(source: Source<'_>, column_of: &[u32], shape: Shape, context: &Context<'_>) -> Result<Self> {
-        let (width, is_all_tail) = (shape.columns, shape.is_all_tail(context));
+    pub fn build(
+        source: Source<'_>,
+        column_of: &[u32],
+        shape: Shape,
+        plan: Plan,
+        context: &Context<'_>,
+    ) -> Result<Self> {
+        let (width, is_indexed) = (shape.columns, plan != Plan::ByRow);
         let spans = Self::cut(source, width);
         let blocks = context.map(spans.len(), 10 * source.items.len(), |at| {
-            let block = dispatch!(context.simd(), simd => Block::new(simd, source, spans[at].clone(), column_of, width));
-            if !is_all_tail {
-                block.index();
+            let rows = spans[at].clone();
+            let block = dispatch!(context.simd(), simd => Block::new(simd, source, rows, column_of, width));
+            if is_indexed {
+                block.index(); // Now, while the rows are in cache.
             }
             Ok(block)
         })?;
-        let mut heights = vec![0; if is_all_tail { 0 } else { width }];
+        let mut heights = vec![0; if is_indexed { width } else { 0 }];
         for block in &blocks {
             (0..).zip(&mut heights).for_each(|(column, height)| *height += block.index().span(column).len());
         }
-        let (entries, rows): (usize, usize) =
-            (blocks.iter().map(Block::entries).sum(), blocks.iter().map(Block::len).sum());
-        let is_screened = !is_all_tail && shape.is_worth_screening(context);
-        let tail = width
-            - if is_all_tail {
-                width
-            } else if is_screened {
-                0
-            } else {
-                shape.tail_width(&heights, context)
-            };
-        Ok(Self {
-            blocks,
-            width,
-            entries,
-            row_length: entries / rows.max(1),
-            heights,
-            is_screened,
-            tail,
-            leads: Vec::new(),
-        })
+        let entries: usize = blocks.iter().map(Block::entries).sum();
+        let row_length = entries / blocks.iter().map(Block::len).sum::<usize>().max(1);
+        let tail = match plan {
+            Plan::ByRow => 0,
+            Plan::Screened => width,
+            _ => width - shape.tail_width(&heights, context),
+        };
+        let is_screened = plan == Plan::Screened;
+        Ok(Self { blocks, width, entries, row_length, heights, is_screened, tail, leads: Vec::new() })
     }
 
     /// The rows of each block.
@@ -176,38 +174,4 @@ impl<I: Index> Sparse<I> {
     pub fn column_work(&self) -> usize {
         20 * self.entries / self.width
     }
-}
-
-/// A buffer of at least this length.
-#[inline]
-fn grown<T: Copy>(buffer: &mut Vec<T>, len: usize, fill: T) -> &mut [T] {
-    if buffer.len() < len {
-        buffer.resize(len, fill);
-    }
-    buffer
-}
-
-/// Puts values into `sorted` by a key below `keys`, and returns where each key starts, and then the end.
-fn counting_sort<T: Clone + Default>(
-    values: &[T],
-    keys: usize,
-    key: impl Fn(&T) -> usize,
-    sorted: &mut Vec<T>,
-) -> Vec<u32> {
-    let mut starts = starts_to_fill(values.iter().map(&key), keys);
-    sorted.resize(values.len(), T::default());
-    for value in values {
-        let next = &mut starts[key(value) + 1];
-        sorted[*next as usize] = value.clone();
-        *next += 1;
-    }
-    starts
-}
-
-/// Where the values of each key go, one place up. Filling in the values leaves each start in its own place.
-fn starts_to_fill(keys_of_values: impl Iterator<Item = usize>, keys: usize) -> Vec<u32> {
-    let mut starts = vec![0; keys + 2];
-    keys_of_values.for_each(|key| starts[key + 2] += 1);
-    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-    starts
 }

@@ -8,8 +8,9 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use crate::prefetch::prefetch;
+use crate::search::context::{Context, SUMS_PER_THREAD};
+use crate::search::graph::{Pairs, Partner};
 use crate::search::sparse::{Block, Index, Sparse};
-use crate::search::table::{Context, Pairs, Partner, SUMS_PER_THREAD};
 use crate::{Result, Threshold};
 
 /// A table this small stays in cache whole, so nothing is gained by summing several columns at once.

@@ -6,9 +6,10 @@ use std::hint::select_unpredictable;
 
 use crate::Result;
 use crate::prefetch::prefetch;
+use crate::search::context::Context;
 use crate::search::source::ABSENT;
-use crate::search::sparse::{Block, Index, Scratch, Sparse, grown};
-use crate::search::table::Context;
+use crate::search::sparse::buffers::grown;
+use crate::search::sparse::{Block, Index, Scratch, Sparse};
 
 /// How many rows ahead a walk down the pivot's column asks for memory.
 const LOOK_AHEAD: usize = 24;

@@ -6,9 +6,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
+use crate::search::context::Context;
 use crate::search::cost::Shape;
+use crate::search::graph::{Pairs, Partner};
 use crate::search::sparse::{Block, Index, Sparse};
-use crate::search::table::{Context, Pairs, Partner};
 use crate::{Lists, Result};
 
 /// The byte that stands for a probability of 1.

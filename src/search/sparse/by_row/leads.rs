@@ -8,9 +8,10 @@ use fearless_simd::dispatch;
 use super::{Block, Index, Sparse, Triangle};
 use crate::Result;
 use crate::prefetch::prefetch;
+use crate::search::context::Context;
+use crate::search::graph::Pairs;
 use crate::search::source::Rows;
-use crate::search::sparse::counting_sort;
-use crate::search::table::{Context, Pairs};
+use crate::search::sparse::buffers::counting_sort;
 
 /// How many leads ahead a projection asks for memory.
 const LOOK_AHEAD: usize = 12;

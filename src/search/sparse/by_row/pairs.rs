@@ -1,8 +1,9 @@
 //! Pair sums. Each row adds its pairs into one triangular matrix.
 
 use super::{Block, Index, Sparse, Triangle};
-use crate::Result;
-use crate::search::table::{Context, Pairs};
+use crate::search::context::Context;
+use crate::search::graph::Pairs;
+use crate::{Control, Result};
 
 impl<I: Index> Sparse<I> {
     /// Appends the frequent pairs of the tail's columns.
@@ -15,10 +16,7 @@ impl<I: Index> Sparse<I> {
         let tasks = (2 * self.entries / triangle.cells()).max(1);
         let shares: Vec<_> = self.blocks.chunks(self.blocks.len().div_ceil(tasks).max(1)).collect();
         let sums = context.sum(triangle.cells(), shares.len(), 20 * self.entries, |task, sums| {
-            shares[task].iter().try_for_each(|block| {
-                add_pairs(block, triangle, sums);
-                context.control.check()
-            })
+            shares[task].iter().try_for_each(|block| add_pairs(block, triangle, sums, context.control))
         })?;
         for column in self.tail..self.width {
             let later = &sums[triangle.cell(column, column + 1)..triangle.cell(column, self.width)];
@@ -30,8 +28,14 @@ impl<I: Index> Sparse<I> {
 
 /// Takes a row's entries two at a time, which halves the loads and the loops.
 #[inline(never)]
-fn add_pairs<I: Index>(block: &Block<I>, triangle: Triangle, sums: &mut [f64]) {
+fn add_pairs<I: Index>(
+    block: &Block<I>,
+    triangle: Triangle,
+    sums: &mut [f64],
+    control: &Control,
+) -> Result<()> {
     for (row, span) in block.rows() {
+        control.check()?;
         let (span, weight) = (triangle.part_of(block, span), block.weight(row));
         let (mut columns, mut probabilities) = (&block.columns[span.clone()], &block.probabilities[span]);
         while let ([a, b, later @ ..], [p, q, of_later @ ..]) = (columns, probabilities) {
@@ -45,4 +49,5 @@ fn add_pairs<I: Index>(block: &Block<I>, triangle: Triangle, sums: &mut [f64]) {
             (columns, probabilities) = (later, of_later);
         }
     }
+    Ok(())
 }
