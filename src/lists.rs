@@ -30,7 +30,13 @@ impl<T> Lists<T> {
 
     /// Appends one list.
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
-        self.values.extend(list);
+        self.push_with(|values| values.extend(list));
+    }
+
+    /// Appends one list, which `fill` adds to the end of all values.
+    #[inline]
+    pub(crate) fn push_with(&mut self, fill: impl FnOnce(&mut Vec<T>)) {
+        fill(&mut self.values);
         self.offsets.push(self.values.len());
     }
 

@@ -14,6 +14,7 @@ use crate::{Control, Lists, Result, Threshold};
 
 /// Work of fewer cycles than this is not worth handing to another thread.
 pub const PARALLEL_WORK: usize = 50_000;
+const CHUNK: usize = 16;
 /// The sums that a thread holds at a time, unless one task needs more.
 pub const SUMS_PER_THREAD: usize = 1 << 20;
 
@@ -76,15 +77,18 @@ impl Context<'_> {
         Ok(total)
     }
 
-    /// The frequent ones of a column's sums with the columns after it.
+    /// Appends to `pairs` the frequent ones of a column's sums with the columns after it.
     #[inline]
-    pub fn frequent_after<'s>(
-        &self,
-        column: usize,
-        sums: impl IntoIterator<Item = &'s f64>,
-    ) -> impl Iterator<Item = Partner> {
-        let later = (column as u32 + 1..).zip(sums).map(|(column, &count)| Partner { column, count });
-        later.filter(|partner| self.threshold.is_met_by(partner.count))
+    pub fn push_frequent(&self, pairs: &mut Pairs, column: usize, sums: &[f64]) {
+        pairs.push_with(|partners| {
+            for (first, sums) in (column as u32 + 1..).step_by(CHUNK).zip(sums.chunks(CHUNK)) {
+                // Most chunks hold none, which a few vector instructions show.
+                if sums.iter().fold(false, |any, &sum| any | self.threshold.is_met_by(sum)) {
+                    let all = (first..).zip(sums).map(|(column, &count)| Partner { column, count });
+                    partners.extend(all.filter(|partner| self.threshold.is_met_by(partner.count)));
+                }
+            }
+        });
     }
 
     /// Joins the pairs of `bands` of columns, and stops before they fill the memory.

@@ -26,14 +26,13 @@ impl Cube {
     }
 
     pub fn pairs(&self, _: Known<'_>, context: &Context<'_>) -> Result<Pairs> {
-        let partners = |(column, bit): (usize, &usize)| {
-            let with = self.prefix | bit;
-            context.frequent_after(
-                column,
-                self.columns[column + 1..].iter().map(move |other| &self.counts[with | other]),
-            )
-        };
-        Ok(self.columns.iter().enumerate().map(partners).collect())
+        let (mut pairs, mut sums) = (Pairs::default(), [0.0; Self::MOST_COLUMNS]);
+        for (column, bit) in self.columns.iter().enumerate() {
+            let later = &self.columns[column + 1..];
+            sums.iter_mut().zip(later).for_each(|(sum, other)| *sum = self.counts[self.prefix | bit | other]);
+            context.push_frequent(&mut pairs, column, &sums[..later.len()]);
+        }
+        Ok(pairs)
     }
 
     pub fn expect_projections(&self, _: &Pairs, _: &Context<'_>) -> Result<()> {

@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 
 use crate::ItemId;
 use crate::combinations::choose;
+use crate::prefetch::prefetch;
 
 const BATCH: usize = 1 << 14;
 
@@ -86,6 +87,12 @@ impl Found {
             (item, link) = self.links[link as usize];
             item
         })
+    }
+
+    /// Asks for the memory that `items` will start with.
+    #[inline]
+    pub fn ask_for(&self, chain: Chain) {
+        prefetch(&self.links, (chain.last as usize).saturating_sub(7), 2);
     }
 
     /// The state to go back to, should nothing come of a branch.

@@ -18,6 +18,9 @@ use crate::{Control, ItemId, Itemsets, Lists, Result};
 /// The most families that one task spells out, unless more tie.
 const TASK_FAMILIES: usize = 4096;
 
+/// Sorted families lie all over memory, so it is asked for this many ahead.
+const LOOK_AHEAD: usize = 8;
+
 /// A family, with the task that found it.
 type Located = (Family, u32);
 
@@ -128,10 +131,13 @@ impl Harvest {
         let (mut speller, mut order) = (Speller::default(), Vec::new());
         // The itemsets of a tie, end to end, by their length.
         let mut layers = vec![Vec::new(); part.longest + 1];
-        let (mut row, mut written) = (0, 0);
+        let (mut row, mut written, mut coming) = (0, 0, part.families.iter().skip(LOOK_AHEAD));
         for tie in ties(part.families) {
             let (mut shortest, mut end) = (usize::MAX, 0);
             for (family, task) in tie {
+                if let Some((family, task)) = coming.next() {
+                    self.found[*task as usize].ask_for(family.base);
+                }
                 let (found, lengths) = (&self.found[*task as usize], self.lengths(family));
                 let lengths = lengths.start.min(layers.len())..lengths.end.min(layers.len());
                 (shortest, end) = (shortest.min(lengths.start), end.max(lengths.end));

@@ -43,10 +43,7 @@ impl<C: Cell> Part<'_, C> {
                 tiles.sort_by_key(|tile| tile.right[0]);
             }
             let sums = self.sum_tiles(&tiles, lefts.clone(), context)?;
-            Ok(lefts
-                .zip(sums.chunks_exact(width))
-                .map(|(left, sums)| context.frequent_after(left, &sums[left + 1..]))
-                .collect())
+            Ok(frequent_pairs(lefts, &sums, context))
         })
     }
 
@@ -124,6 +121,13 @@ impl<C: Cell> Part<'_, C> {
             }
         }
     }
+}
+
+/// The frequent pairs, given a row of sums for each left column.
+pub fn frequent_pairs(lefts: Range<usize>, sums: &[f64], context: &Context<'_>) -> Pairs {
+    let (mut pairs, rows) = (Pairs::default(), sums.chunks_exact(sums.len() / lefts.len()));
+    lefts.zip(rows).for_each(|(left, sums)| context.push_frequent(&mut pairs, left, &sums[left + 1..]));
+    pairs
 }
 
 /// Covers the wanted pairs with tiles: full ones where that takes fewer cycles, and else row by row.

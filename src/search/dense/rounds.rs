@@ -5,7 +5,7 @@
 
 use fearless_simd::dispatch;
 
-use super::gram::{BAND, plan};
+use super::gram::{BAND, frequent_pairs, plan};
 use super::{Cell, Part, present};
 use crate::Result;
 use crate::search::context::Context;
@@ -64,10 +64,6 @@ impl<C: Cell> Part<'_, C> {
                 }
             }
         }
-        Ok(sums
-            .chunks_exact(width)
-            .enumerate()
-            .map(|(a, sums)| context.frequent_after(a, &sums[a + 1..]))
-            .collect())
+        Ok(frequent_pairs(0..width, &sums, context))
     }
 }

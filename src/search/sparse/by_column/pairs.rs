@@ -7,11 +7,11 @@ use std::mem::take;
 use std::ops::Range;
 use std::sync::Mutex;
 
+use crate::Result;
 use crate::prefetch::prefetch;
 use crate::search::context::{Context, SUMS_PER_THREAD};
 use crate::search::graph::{Pairs, Partner};
 use crate::search::sparse::{Block, Index, Sparse};
-use crate::{Result, Threshold};
 
 /// A table this small stays in cache whole, so nothing is gained by summing several columns at once.
 const CACHED_ENTRIES: usize = 1_200_000;
@@ -40,7 +40,7 @@ impl<I: Index> Sparse<I> {
                 let columns = first..end.min(first + at_once);
                 let bests = self.sum(columns.clone(), &mut sums, context)?;
                 for ((column, sums), best) in columns.zip(sums.chunks_exact_mut(width)).zip(bests) {
-                    pairs.push(self.take_frequent(column, sums, best, context.threshold));
+                    self.take_frequent(column, sums, best, &mut pairs, context);
                 }
             }
             if let Ok(mut spare) = spare.lock() {
@@ -74,36 +74,31 @@ impl<I: Index> Sparse<I> {
         Ok(bests)
     }
 
-    /// The frequent ones of a column's sums, which are all left at 0.
+    /// Moves the frequent ones of a column's sums to `pairs`, and leaves all at 0.
     fn take_frequent(
         &self,
         column: usize,
         sums: &mut [f64],
         best: f64,
-        threshold: Threshold,
-    ) -> Vec<Partner> {
-        let mut partners = Vec::new();
-        let mut collect = |partner: u32, sum: &mut f64| {
-            let count = take(sum);
-            if threshold.is_met_by(count) {
-                partners.push(Partner { column: partner, count });
-            }
-        };
+        pairs: &mut Pairs,
+        context: &Context<'_>,
+    ) {
+        if 6 * self.additions(column) >= self.width - column {
+            let later = &mut sums[column + 1..];
+            context.push_frequent(pairs, column, if context.threshold.is_met_by(best) { later } else { &[] });
+            return later.fill(0.0);
+        }
         // Walking the rows again is the shorter way to the sums of a column with few of them.
-        if 2 * self.additions(column) < self.width - column {
+        pairs.push_with(|partners| {
             for block in &self.blocks {
                 block.for_each_suffix(column as u32, 0, drop, |_, suffix| {
-                    block.columns[suffix][1..]
-                        .iter()
-                        .for_each(|&other| collect(other.into(), &mut sums[other.at()]));
+                    let others = block.columns[suffix][1..].iter();
+                    let all = others
+                        .map(|&other| Partner { column: other.into(), count: take(&mut sums[other.at()]) });
+                    partners.extend(all.filter(|partner| context.threshold.is_met_by(partner.count)));
                 });
             }
-        } else if !threshold.is_met_by(best) {
-            sums[column..].fill(0.0);
-        } else {
-            (column as u32..).zip(&mut sums[column..]).for_each(|(other, sum)| collect(other, sum));
-        }
-        partners
+        });
     }
 
     /// Roughly what it costs to sum a column's pairs, in additions.

@@ -20,7 +20,7 @@ impl<I: Index> Sparse<I> {
         })?;
         for column in self.tail..self.width {
             let later = &sums[triangle.cell(column, column + 1)..triangle.cell(column, self.width)];
-            pairs.push(context.frequent_after(column, later));
+            context.push_frequent(pairs, column, later);
         }
         Ok(())
     }
