@@ -71,7 +71,8 @@ def compare_certain(args: argparse.Namespace) -> None:
     }
     print_header("Set", "Count", "Itemsets", "ufmine", "pyfim fpgrowth", "pyfim eclat", "Ratio to the better")
     for name, load in sets.items():
-        rows = [list(row) for row in load()]
+        # Parsed, as a user's would be: only small integers are then the same object from row to row.
+        rows = [[int(str(item)) for item in row] for row in load()]
         for support in FIMI_SUPPORTS.get(name, (0.01,)):
             count = int(np.ceil(support * len(rows)))
             mine = partial(ufmine.mine, rows, min_count=count, progress=False)

@@ -77,6 +77,9 @@ WORKLOADS = {
     "skewed": Workload("300,000 rows, 20,000 Zipf items", 0.0002, lambda random: _zipf(random, 300_000, 15, 20_000, 1)),
     "wide": Workload("200 rows x 5,000 items", 0.1, lambda random: _uniform(random, 200, 5000, 0.3)),
     "tall": Workload("1,000,000 rows x 12 scores", 0.001, lambda random: _scores(random, 1_000_000, 12, -1.5)),
+    "short": Workload(
+        "3,000,000 rows of 3 among 200 items", 0.000025, lambda random: _zipf(random, 3 * 10**6, 3, 200, 0.7)
+    ),
     "long-baskets": Workload(
         "5,000 rows of 500 items",
         0.05,
@@ -86,5 +89,8 @@ WORKLOADS = {
     "rare": Workload("1,000,000 rows, 500,000 items", 0.00002, lambda random: _zipf(random, 10**6, 5, 500_000, 0.8)),
     "mixed": Workload("T20 I6 D200K, half the items certain", 0.001, _mixed),
     "noise": Workload("100,000 x 100, no structure", 0.001, lambda random: _uniform(random, 100_000, 100, 0.15)),
+    "low-counts": Workload(
+        "T10 I4 D100K, down to a count of 6", 0.00006, lambda random: datasets.quest(seed=_seed(random))
+    ),
     "small": Workload("2,000 x 60 classifier scores", 0.02, lambda random: _scores(random, 2000, 60, -3)),
 }
