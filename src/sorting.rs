@@ -4,8 +4,10 @@ use std::cmp::Ordering;
 
 use crate::{Control, Result};
 
-/// A piece this long is sorted within a few milliseconds.
+/// A piece this long is split within a fraction of a millisecond.
 const PIECE: usize = 1 << 14;
+/// So few values are not worth a second thread.
+const UNSHARED: usize = 1 << 11;
 const SAMPLE: usize = 127;
 
 /// A quicksort that splits at a sample's median, and looks for cancellation all the while.
@@ -16,7 +18,7 @@ pub(crate) fn sort_by<T: Send>(
     control: &Control,
 ) -> Result<()> {
     control.check()?;
-    if values.len() <= PIECE {
+    if values.len() <= UNSHARED {
         values.sort_unstable_by(compare);
         return Ok(());
     }

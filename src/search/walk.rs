@@ -124,7 +124,9 @@ impl<'a> Walker<'a> {
             if is_root { control.advance(1) } else { Ok(()) }
         };
         let work = node.pairs.values().len() * (node.table.column_work() + 200);
-        if work < 4 * PARALLEL_WORK || rayon::current_num_threads() == 1 {
+        // That is the next level alone. Below the root, other branches keep the threads busy as well.
+        let least_work = if is_root { PARALLEL_WORK / 4 } else { 4 * PARALLEL_WORK };
+        if work < least_work || rayon::current_num_threads() == 1 {
             return extensions.iter().try_for_each(|extension| visit(self, family, extension));
         }
         let (found, held) = (&self.recorder.found, self.held);
