@@ -108,6 +108,9 @@ def range_rules_of_all_items(db, **options):
 
 TRIM_ALL = {"trimming": "local", "trim_below": 1}
 EXPLOSIONS = [
+    ("mine", "likely", {"min_count": 0.02}),
+    ("mine", "likely", {"min_count": 0.001, "min_len": 35}),
+    ("mine", "differing", {"min_count": 0.001, "min_len": 20}),
     ("u_apriori", "equal", {"min_count": 0.02, **TRIM_ALL}),
     ("u_apriori", "likely", {"min_count": 0.3, "max_len": 6, **TRIM_ALL}),
     ("u_apriori", "differing", {"min_count": 0.01, "trimming": "global", "grow_from": "frequent"}),
@@ -153,8 +156,8 @@ def endless(miner):
     if "rules" in miner:
         return ufmine.Database.from_wide(np.ones((3, 26))), {"min_count": 3}
     random = np.random.default_rng(0)
-    # At a count of 2, mine_ranges would foresee that no result can hold its patterns.
-    return ufmine.Database.from_wide(random.uniform(0.6, 1, (3000, 70))), {"min_count": 30 if "ranges" in miner else 2}
+    # At a count of 2, the miners would foresee that no result can hold its patterns.
+    return ufmine.Database.from_wide(random.uniform(0.6, 1, (3000, 70))), {"min_count": 2 if miner == "uf_evolve" else 30}
 
 
 def interrupt(miner):

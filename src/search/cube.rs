@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::graph::{Known, Pairs};
+use super::reach::Reach;
 use crate::Result;
 
 pub struct Cube {
@@ -51,6 +52,11 @@ impl Cube {
         let free = self.all() & !(with | other);
         let mut subsets = std::iter::successors(Some(free), |subset| Some(subset.checked_sub(1)? & free));
         subsets.all(|subset| self.counts[with | subset] == self.counts[with | subset | other])
+    }
+
+    /// The search below a cube is too short to be worth a bound.
+    pub fn may_reach(&self, _: &mut Reach) -> bool {
+        true
     }
 
     pub fn count_of_all(&self) -> f64 {

@@ -8,8 +8,10 @@ mod context;
 mod cost;
 mod cube;
 mod dense;
+mod explosion;
 mod found;
 mod graph;
+mod reach;
 mod record;
 mod root;
 mod source;
@@ -23,6 +25,7 @@ mod walk;
 use std::sync::PoisonError;
 
 use context::Context;
+use explosion::is_sure_past;
 use fearless_simd::Level;
 use found::{Found, Members};
 use record::Search;
@@ -30,7 +33,7 @@ use root::Root;
 use top_k::Leaders;
 
 use crate::constraints::Constraints;
-use crate::{Control, Database, Itemsets, Keep, Result, Threshold};
+use crate::{Control, Database, Error, Itemsets, Keep, Result, Threshold};
 
 pub(crate) const ADVICE: &str = "raise min_support or min_count, set max_len or top_k, use keep=\"maximal\"";
 
@@ -92,7 +95,16 @@ impl Job<'_> {
         let root = Root::new(database, &self.constraints.include, self.control)?;
         match top_k.filter(|&k| k <= self.control.limit()) {
             Some(k) => self.best(&root, k, threshold)?.0.spell_out(k, self.control),
-            None => self.search(&root, threshold, None)?.spell_out(usize::MAX, self.control),
+            None => {
+                let limit = self.control.limit();
+                if self.is_final
+                    && top_k.is_none()
+                    && is_sure_past(limit, database, threshold, self.constraints)
+                {
+                    return Err(Error::Limit { limit, what: "itemsets", advice: ADVICE });
+                }
+                self.search(&root, threshold, None)?.spell_out(usize::MAX, self.control)
+            }
         }
     }
 

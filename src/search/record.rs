@@ -9,7 +9,7 @@ use super::context::Context;
 use super::found::{Family, Found, Members};
 use super::top_k::Leaders;
 use crate::constraints::Constraints;
-use crate::{Keep, Result};
+use crate::{Keep, Result, Threshold};
 
 /// How many itemsets a task finds before it adds them to the shared tally.
 const TALLY_BATCH: usize = 4096;
@@ -25,6 +25,15 @@ pub struct Search<'a> {
     pub is_final: bool,
     pub tally: AtomicUsize,
     pub finished: Mutex<Vec<Found>>,
+}
+
+impl Search<'_> {
+    /// What a branch must reach to be worth searching. With `top_k` it rises, and so must not shape a table.
+    #[inline]
+    pub fn threshold(&self) -> Threshold {
+        let floor = self.context.threshold;
+        self.leaders.map(Leaders::threshold).filter(|&raised| raised > floor).unwrap_or(floor)
+    }
 }
 
 pub struct Recorder<'a> {

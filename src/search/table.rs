@@ -9,9 +9,10 @@ use super::cost::{Plan, Shape};
 use super::cube::Cube;
 use super::dense::Dense;
 use super::graph::{Known, Pairs};
+use super::reach::{LEAST_LENGTH, Reach};
 use super::source::Source;
 use super::sparse::{Index, Scratch, Sparse};
-use crate::Result;
+use crate::{Result, Threshold};
 
 pub enum Table {
     Sparse(Sparse<u16>),
@@ -90,6 +91,12 @@ impl Table {
     /// Whether `other` is certain in every row that holds `column`.
     pub fn implies(&self, column: u32, other: u32) -> bool {
         in_any_layout!(self, table => table.implies(column, other))
+    }
+
+    /// Whether some `length` columns may be frequent together.
+    pub fn may_reach(&self, length: usize, threshold: Threshold) -> bool {
+        let mut reach = Reach::new(length, threshold);
+        length < LEAST_LENGTH || in_any_layout!(self, table => table.may_reach(&mut reach))
     }
 
     /// The count of all columns together.

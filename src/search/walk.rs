@@ -78,6 +78,9 @@ impl<'a> Walker<'a> {
         }
 
         let mut table = table(&mut self.scratch)?;
+        if !table.may_reach(lengths.start().saturating_sub(family.longest()), self.search.threshold()) {
+            return Ok(());
+        }
         let may_all_join = *keep == Keep::Maximal
             && reach <= *lengths.end()
             && items.len() == extensions.len()
@@ -148,7 +151,7 @@ impl<'a> Walker<'a> {
     /// Searches the branch in which `extension` joins the base of `family`.
     #[inline]
     fn visit(&mut self, family: Family, extension: &Extension, parent: Option<&Node>) -> Result<()> {
-        if self.search.leaders.is_some_and(|leaders| !leaders.threshold().is_met_by(extension.count)) {
+        if !self.search.threshold().is_met_by(extension.count) {
             return Ok(());
         }
         let mark = self.recorder.found.mark();

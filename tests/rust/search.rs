@@ -99,7 +99,7 @@ fn random_query(seed: u64, items: usize, min_count: f64) -> Query {
         group.extend(query.include.first().filter(|_| random.u8(..4) == 0));
         query.exclusive.push(group);
     }
-    query.min_len = (random.u8(..3) == 0).then(|| random.usize(1..=3));
+    query.min_len = (random.u8(..3) == 0).then(|| random.usize(1..=6));
     query.max_len = (random.u8(..3) == 0)
         .then(|| query.min_len.unwrap_or(1).max(query.include.len()) + random.usize(..3));
     query.keep = [Keep::All, Keep::Closed, Keep::Maximal][random.usize(..3)];
@@ -328,6 +328,18 @@ fn an_explosion_is_refused_or_condensed_at_once() {
         assert_eq!(maximal.items.iter().map(<[_]>::len).collect::<Vec<_>>(), [70]);
         let top = mine(&database, &Query { top_k: Some(71), ..Query::default() }).unwrap();
         assert_eq!(&top.items[70], [ItemId(0), ItemId(1)]);
+    }
+}
+
+#[test]
+fn short_itemsets_are_not_walked_through_on_the_way_to_long_ones() {
+    let database = seventy_items_thrice(0.5);
+    for engine in layouts() {
+        let long = |min_len, min_count| {
+            let query = Query { min_len: Some(min_len), ..at_count(min_count) };
+            engine.mine(&database, &query, &Control::default()).unwrap().len()
+        };
+        assert_eq!([long(35, 1e-9), long(69, 3.0 * 0.5_f64.powi(69))], [0, 70]);
     }
 }
 

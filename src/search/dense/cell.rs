@@ -16,6 +16,8 @@ pub trait Cell: Pod + PartialEq + Send + Sync {
 
     /// Enters the probability of `row`, which is one of this cell's.
     fn set(&mut self, row: usize, probability: f64);
+    /// The probability of `row`, which is one of this cell's.
+    fn get(self, row: usize) -> f64;
     /// The chance of both, row by row.
     fn both(self, other: Self) -> Self;
     /// The sum over the rows.
@@ -54,6 +56,10 @@ impl Cell for f64 {
     #[inline(always)]
     fn set(&mut self, _row: usize, probability: f64) {
         *self = probability;
+    }
+
+    fn get(self, _row: usize) -> f64 {
+        self
     }
 
     #[inline(always)]
@@ -113,6 +119,10 @@ impl Cell for u64 {
     #[inline(always)]
     fn set(&mut self, row: usize, _probability: f64) {
         *self |= 1 << (row % 64);
+    }
+
+    fn get(self, row: usize) -> f64 {
+        (self >> (row % 64) & 1) as f64
     }
 
     #[inline(always)]

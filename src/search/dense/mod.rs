@@ -21,6 +21,7 @@ use super::context::Context;
 use super::cost::is_better_cubed;
 use super::cube::Cube;
 use super::graph::{Known, Pairs};
+use super::reach::Reach;
 use super::source::Source;
 use crate::Result;
 
@@ -155,6 +156,18 @@ impl<C: Cell> Dense<C> {
                 .zip(cells)
                 .zip(others)
                 .all(|((weight, &cell), &other)| weight.both(cell).implies(other))
+        })
+    }
+
+    pub fn may_reach(&self, reach: &mut Reach) -> bool {
+        self.whole().weighted_stripes().any(|(stripe, weights)| {
+            (0..weights.len() * C::ROWS).any(|row| {
+                let probability = |cells: &[C]| cells[row / C::ROWS].get(row);
+                reach.is_met_with(
+                    probability(weights),
+                    self.columns.iter().map(|&column| probability(stripe.column(column))),
+                )
+            })
         })
     }
 

@@ -22,6 +22,7 @@ use fearless_simd::dispatch;
 use super::context::Context;
 use super::cost::{Plan, Shape};
 use super::graph::{Known, Pairs};
+use super::reach::Reach;
 use super::source::{ABSENT, Rows, Source};
 use crate::Result;
 
@@ -165,6 +166,14 @@ impl<I: Index> Sparse<I> {
 
     pub fn implies(&self, column: u32, other: u32) -> bool {
         self.blocks.iter().all(|block| block.implies(column, other))
+    }
+
+    pub fn may_reach(&self, reach: &mut Reach) -> bool {
+        self.blocks.iter().any(|block| {
+            block.rows().any(|(row, span)| {
+                reach.is_met_with(block.weight(row), block.probabilities[span].iter().copied())
+            })
+        })
     }
 
     pub fn count_of_all(&self) -> f64 {
