@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from types import EllipsisType
 from typing import Any, Literal, Self
@@ -284,10 +284,11 @@ def _is_nested_matrix(data: object) -> bool:
     """Whether lists hold probabilities, and not items: floats or truths, or only 0 and 1 with some repeated."""
     if not isinstance(data, list | tuple) or not data or not all(isinstance(row, list | tuple) for row in data[:100]):
         return False
-    cells = [cell for row in data[:100] for cell in row]
-    if len(cells) != len(data[0]) * len(data[:100]) or not all(isinstance(cell, int | float) for cell in cells):
+    cells = list(chain.from_iterable(data[:100]))
+    kinds = set(map(type, cells))
+    if len(cells) != len(data[0]) * len(data[:100]) or not all(issubclass(kind, int | float) for kind in kinds):
         return False
-    return any(isinstance(cell, float | bool) for cell in cells) or (len(data[0]) > 2 and set(cells) <= {0, 1})
+    return any(issubclass(kind, float | bool) for kind in kinds) or (len(data[0]) > 2 and set(cells) <= {0, 1})
 
 
 def _from_frame(frame: object, options: Options, items: Iterable[Hashable] | None = None) -> Loaded:

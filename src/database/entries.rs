@@ -15,6 +15,39 @@ pub struct Entries {
 }
 
 impl Entries {
+    /// From entries in any order: entry `e` belongs to row `rows[e]`, which is below `row_count`.
+    pub fn grouped(
+        rows: &[u32],
+        items: &[ItemId],
+        probabilities: &[f64],
+        (row_count, item_count): (usize, usize),
+    ) -> Self {
+        let mut offsets = vec![0; row_count + 1];
+        if rows.is_sorted() {
+            (1..).zip(rows).for_each(|(end, &row)| offsets[row as usize + 1] = end);
+            (1..=row_count).for_each(|row| offsets[row] = offsets[row].max(offsets[row - 1]));
+            return Self {
+                offsets,
+                items: items.to_vec(),
+                probabilities: probabilities.to_vec(),
+                item_count,
+            };
+        }
+        rows.iter().for_each(|&row| offsets[row as usize + 1] += 1);
+        // Each row's slot holds its start, and reaches its end as the row fills.
+        let mut start = 0;
+        for slot in &mut offsets[1..] {
+            start += std::mem::replace(slot, start);
+        }
+        let (mut grouped_items, mut grouped) = (bytemuck::zeroed_vec(rows.len()), vec![0.0; rows.len()]);
+        for ((&row, &item), &probability) in rows.iter().zip(items).zip(probabilities) {
+            let next = &mut offsets[row as usize + 1];
+            (grouped_items[*next], grouped[*next]) = (item, probability);
+            *next += 1;
+        }
+        Self { offsets, items: grouped_items, probabilities: grouped, item_count }
+    }
+
     /// Checks the rows, sorts them, drops their zeros and merges their repeats.
     pub fn tidy(&mut self, duplicates: Duplicates) -> Result<()> {
         if !self.is_tidy() {

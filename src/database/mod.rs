@@ -149,23 +149,9 @@ impl Database {
             "rows, items and probabilities differ in length"
         );
         check_size(row_count, item_count)?;
-        let mut offsets = vec![0; row_count + 1];
-        for &row in rows {
-            require!((row as usize) < row_count, "row {row} is past the {row_count} rows");
-            offsets[row as usize + 1] += 1;
-        }
-        // Each row's slot holds its start, and reaches its end as the row fills.
-        let mut start = 0;
-        for slot in &mut offsets[1..] {
-            start += std::mem::replace(slot, start);
-        }
-        let (mut grouped_items, mut grouped) = (bytemuck::zeroed_vec(rows.len()), vec![0.0; rows.len()]);
-        for ((&row, &item), &probability) in rows.iter().zip(items).zip(probabilities) {
-            let next = &mut offsets[row as usize + 1];
-            (grouped_items[*next], grouped[*next]) = (item, probability);
-            *next += 1;
-        }
-        Self::from_csr(offsets, grouped_items, grouped, item_count, duplicates)
+        let last = rows.iter().copied().max().map_or(0, |row| row as usize + 1);
+        require!(last <= row_count, "row {} is past the {row_count} rows", last - 1);
+        Self::new(Entries::grouped(rows, items, probabilities, (row_count, item_count)), duplicates)
     }
 
     /// The number of transactions, empty ones included.

@@ -3,7 +3,6 @@
 use std::mem::take;
 
 use pyo3::IntoPyObjectExt;
-use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
@@ -89,23 +88,8 @@ fn common_order(
     Ok(py.detach(|| input::common_order(&columns, item_count)))
 }
 
-/// Asks for huge pages behind a buffer that is yet to be filled, as numpy does for its arrays. It is only a hint.
-#[pyfunction]
-#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-fn prefer_huge_pages(buffer: PyBuffer<u8>) {
-    #[cfg(target_os = "linux")]
-    {
-        let skipped = buffer.buf_ptr().align_offset(2 << 20);
-        if let Some(len) = buffer.len_bytes().checked_sub(skipped) {
-            // SAFETY: the range lies within the buffer, and this advice changes no byte of it.
-            unsafe { libc::madvise(buffer.buf_ptr().byte_add(skipped), len, libc::MADV_HUGEPAGE) };
-        }
-    }
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(from_records, module)?)?;
-    module.add_function(wrap_pyfunction!(prefer_huge_pages, module)?)?;
     module.add_function(wrap_pyfunction!(common_order, module)?)?;
     module.add_function(wrap_pyfunction!(from_lines, module)?)?;
     module.add_function(wrap_pyfunction!(natural_order, module)?)

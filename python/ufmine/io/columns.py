@@ -147,9 +147,9 @@ class Table:
         """Work out these views of these columns side by side."""
         views = [(column, "labels") for column in labels] + [(column, "numbers") for column in numbers]
         missing = [(column, view) for column, view in views if column and view not in vars(column)]
-        run_all(
-            [partial(getattr, *view) for view in missing], _BYTES_IN_A_CELL * self.rows * len(missing), pa.cpu_count()
-        )
+        # With a spare thread, no core idles while the last of a long table's three columns is done.
+        threads = pa.cpu_count() + 1
+        run_all([partial(getattr, *view) for view in missing], _BYTES_IN_A_CELL * self.rows * len(missing), threads)
 
     def empty_rows(self, numeric: Column) -> Integers:
         """The rows of a text file with nothing in any cell. The search starts from the gaps in a column of numbers."""

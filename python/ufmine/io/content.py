@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import io
 import os
 import sys
 import zlib
@@ -11,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, TypeAlias
 
-from ufmine import _core
 from ufmine.errors import InputError
 from ufmine.io.output import PathLike, extension
 from ufmine.io.sample import MAX_LINE_BYTES, line_at, long_line
@@ -88,22 +86,11 @@ def _read(source: Source) -> bytes | str:
         source = getattr(sys.stdin, "buffer", sys.stdin)
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
-        size = path.stat().st_size
-        return interruptibly(lambda: _file_bytes(path, size), size)
+        return interruptibly(path.read_bytes, path.stat().st_size)
     if not hasattr(source, "read"):
         raise TypeError(f"expected a path or an open file, not {type(source).__name__}")
     content: bytes | str = source.read()
     return content
-
-
-def _file_bytes(path: Path, size: int) -> bytes:
-    """`Path.read_bytes`, which spends three quarters of its time on a large file in faults of small pages."""
-    with path.open("rb") as file, io.BytesIO(bytes(size)) as data:
-        with data.getbuffer() as room:
-            _core.prefer_huge_pages(room)
-            filled = file.readinto(room)
-        data.truncate(filled)
-        return data.getvalue() + file.read()
 
 
 def _unzipped(data: bytes) -> bytes:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from ufmine.phrases import counted
 from ufmine.results.display import items_text
-from ufmine.results.ranges import pattern_text
+from ufmine.results.display import pattern_text
 
 
 class Label(NamedTuple):

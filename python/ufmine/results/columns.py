@@ -73,6 +73,5 @@ def to_arrow(column: Column, names: "pa.Array") -> "pa.Array":
         return number_array(column)
     values = number_array(column.values)
     if isinstance(column, ItemLists):
-        # The system's allocator can reuse the pages that the search has just freed; Arrow's own must get new ones.
-        values = pc.take(names, values, memory_pool=pa.system_memory_pool())
+        values = pc.take(names, values)
     return pa.LargeListArray.from_arrays(number_array(column.offsets), values)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ufmine.database import Database
 from ufmine.results.columns import Column, ItemLists, NumberLists
-from ufmine.results.display import pattern_text as pattern_text
+from ufmine.results.display import pattern_text
 from ufmine.results.patterns import Patterns
 
 if TYPE_CHECKING:
