@@ -9,11 +9,14 @@ use fearless_simd::{Level, dispatch};
 use crate::search::context::Context;
 use crate::search::cost::Shape;
 use crate::search::graph::{Pairs, Partner};
+use crate::search::sparse::buffers::starts_to_fill;
 use crate::search::sparse::{Block, Index, Sparse};
 use crate::{Lists, Result};
 
 /// The byte that stands for a probability of 1.
 const LEVELS: u16 = 63;
+/// The classes into which a column's bytes are sorted.
+const GRADES: usize = 4;
 /// The columns whose bounds stay in registers together.
 const TILE: usize = 128;
 /// Rounding up would swamp probabilities that are lower than this on average.
@@ -96,37 +99,65 @@ fn vector_bytes<S: Simd>(_: S) -> usize {
 }
 
 impl<I: Index> Block<I> {
-    /// A byte above each entry's probability, or for 1 at it, in the order of the columns.
-    fn rounded_up(&self) -> Vec<u8> {
+    /// Each entry's row with a byte above its probability, or for 1 at it. They are in the order of the columns,
+    /// and within each, similar bytes stand together.
+    fn rounded_up(&self) -> Vec<(I, u8)> {
         let round = |&probability: &f64| ((probability * f64::from(LEVELS)) as u8 + 1).min(LEVELS as u8);
-        let by_position: Vec<u8> = self.probabilities.iter().map(round).collect();
-        self.index().positions.iter().map(|&position| by_position[position as usize]).collect()
+        let bytes: Vec<u8> = self.probabilities.iter().map(round).collect();
+        let key = |(column, &byte): (&I, &u8)| column.at() * GRADES + usize::from(byte) * GRADES / 64;
+        let mut starts = starts_to_fill(self.columns.iter().zip(&bytes).map(key), self.width * GRADES);
+        let mut entries = vec![(I::default(), 0); bytes.len()];
+        for (row, span) in self.rows() {
+            for entry in self.columns[span.clone()].iter().zip(&bytes[span]) {
+                let next = &mut starts[key(entry) + 1];
+                entries[*next as usize] = (I::new(row), *entry.1);
+                *next += 1;
+            }
+        }
+        entries
     }
 
     /// Adds to the bounds of each column with the tile of columns from `first`.
     #[inline(always)]
-    fn add_bounds(&self, bytes: &[u8], first: usize, rows: &mut Vec<[u8; TILE]>, bounds: &mut [[u32; TILE]]) {
+    fn add_bounds(
+        &self,
+        bytes: &[(I, u8)],
+        first: usize,
+        rows: &mut Vec<[u8; TILE]>,
+        bounds: &mut [[u32; TILE]],
+    ) {
+        let (index, empty_row) = (self.index(), self.len());
         rows.clear();
-        rows.resize(self.len(), [0; TILE]);
+        rows.resize(empty_row + 1, [0; TILE]);
         for column in first..bounds.len() {
-            for (row, &byte) in
-                self.index().rows_of(column as u32).iter().zip(&bytes[self.index().span(column as u32)])
-            {
-                rows[row.at()][column - first] = byte;
-            }
+            bytes[index.span(column as u32)]
+                .iter()
+                .for_each(|&(row, byte)| rows[row.at()][column - first] = byte);
         }
         for (column, bounds) in (0..).zip(bounds) {
-            let mut entries = self.index().rows_of(column).iter().zip(&bytes[self.index().span(column)]);
-            while entries.len() > 0 {
-                // Sixteen bits hold the sums until the factors add up to about a thousand.
+            // Four rows add up within a byte, and are then multiplied once, by the highest of their factors.
+            let mut fours = bytes[index.span(column)].chunks(4);
+            while fours.len() > 0 {
                 let (mut sums, mut factors) = ([0u16; TILE], 0);
-                for (row, &factor) in entries.by_ref() {
-                    let (row, factor) = (&rows[row.at()], u16::from(factor));
+                for four in fours.by_ref() {
+                    let row = |at: usize| &rows[four.get(at).map_or(empty_row, |(row, _)| row.at())];
+                    let (a, b, c, d, factor) = (
+                        row(0),
+                        row(1),
+                        row(2),
+                        row(3),
+                        u16::from(four.iter().fold(0, |most, &(_, byte)| byte.max(most))),
+                    );
+                    let mut total = [0u8; TILE];
                     for at in 0..TILE {
-                        sums[at] += factor * u16::from(row[at]);
+                        total[at] = a[at] + b[at] + c[at] + d[at];
+                    }
+                    for at in 0..TILE {
+                        sums[at] += factor * u16::from(total[at]);
                     }
                     factors += factor;
-                    if factors > u16::MAX / LEVELS - LEVELS {
+                    // Sixteen bits might not hold another four.
+                    if factors + LEVELS > u16::MAX / (4 * LEVELS) {
                         break;
                     }
                 }
@@ -139,8 +170,12 @@ impl<I: Index> Block<I> {
 
     /// This block's part of each candidate's count.
     fn sum_candidates(&self, candidates: &Lists<u32>, sums: &mut [f64]) {
-        let by_column: Vec<f64> =
-            self.index().positions.iter().map(|&at| self.probabilities[at as usize]).collect();
+        // Reading in order and writing to a thousand places is faster than the other way round.
+        let (mut by_column, mut next) = (vec![0.0; self.entries()], self.index().starts.clone());
+        for (column, &probability) in self.columns.iter().zip(&self.probabilities) {
+            by_column[next[column.at()] as usize] = probability;
+            next[column.at()] += 1;
+        }
         let mut weights = vec![0.0; self.len()];
         for (column, partners) in (0..).zip(candidates.iter()).filter(|(_, partners)| !partners.is_empty()) {
             let rows = self.index().rows_of(column);
