@@ -300,6 +300,19 @@ fn screening_by_bytes_loses_no_pair_at_a_tie() {
 }
 
 #[test]
+fn a_screened_table_is_projected_like_any_other() {
+    let mut matrix = skewed(2500, 300, 0.3, 0.005, false);
+    for (at, row) in matrix.iter_mut().enumerate() {
+        let planted = 20 * (at % 5);
+        row[planted..planted + 5].iter_mut().for_each(|cell| *cell = 1.0 - 0.1 * *cell);
+    }
+    let engine = Engine { layout: Layout::Sparse, ..Engine::default() };
+    let found = engine.mine(&database(&matrix), &at_count(400.0), &Control::default()).unwrap();
+    assert!(found.items.iter().any(|items| items.len() == 5));
+    assert_same(&found, &searched(&matrix, 400.0));
+}
+
+#[test]
 fn more_items_and_rows_than_sixteen_bits_number() {
     let ring = |items: u32| {
         (0..70_000).map(move |row| [(ItemId(row % items), 0.5), (ItemId((row + 1) % items), 1.0)])

@@ -22,6 +22,7 @@ pub struct Block<I> {
     pub weights: Vec<f64>,
     pub width: usize,
     index: OnceLock<ColumnIndex<I>>,
+    by_column: OnceLock<Vec<f64>>,
 }
 
 impl<I: Index> Block<I> {
@@ -64,7 +65,15 @@ impl<I: Index> Block<I> {
         }
         columns.shrink_to(2 * columns.len());
         probabilities.shrink_to(2 * probabilities.len());
-        Self { row_starts, columns, probabilities, weights, width, index: OnceLock::new() }
+        Self {
+            row_starts,
+            columns,
+            probabilities,
+            weights,
+            width,
+            index: OnceLock::new(),
+            by_column: OnceLock::new(),
+        }
     }
 
     /// The number of rows.
@@ -80,6 +89,19 @@ impl<I: Index> Block<I> {
     #[inline(always)]
     pub fn index(&self) -> &ColumnIndex<I> {
         self.index.get_or_init(|| ColumnIndex::new(self))
+    }
+
+    /// The probabilities in the order of the index, made when they are first needed.
+    pub fn probabilities_by_column(&self) -> &[f64] {
+        self.by_column.get_or_init(|| {
+            // Reading in order and writing to a thousand places is faster than the other way round.
+            let (mut by_column, mut next) = (vec![0.0; self.entries()], self.index().starts.clone());
+            for (column, &probability) in self.columns.iter().zip(&self.probabilities) {
+                by_column[next[column.at()] as usize] = probability;
+                next[column.at()] += 1;
+            }
+            by_column
+        })
     }
 
     #[inline(always)]

@@ -52,12 +52,19 @@ impl<I: Index> Sparse<I> {
             for &column in read.iter().chain([&pivot]) {
                 self.ask_ahead(at, column);
             }
-            let rows = if by_rows < by_columns {
-                block.find_by_rows(pivot, self.row_length, scratch)
+            let (rows, probabilities) = if by_rows < by_columns {
+                (block.find_by_rows(pivot, self.row_length, scratch), &block.probabilities[..])
+            } else if self.is_screened {
+                // Screening has put the probabilities in the order of the index, where a column's lie together.
+                (block.find_by_columns(pivot, columns, scratch, |at| at), block.probabilities_by_column())
             } else {
-                block.find_by_columns(pivot, columns, scratch)
+                let positions = &block.index().positions[..];
+                (
+                    block.find_by_columns(pivot, columns, scratch, |at| positions[at as usize]),
+                    &block.probabilities[..],
+                )
             };
-            block.copy_kept(rows, scratch);
+            block.copy_kept(rows, probabilities, scratch);
             context.control.check()
         })
     }
@@ -66,8 +73,10 @@ impl<I: Index> Sparse<I> {
     fn ask_ahead(&self, block: usize, column: u32) {
         if let Some(next) = self.blocks.get(block + 1) {
             let span = next.index().span(column);
-            prefetch(&next.index().rows, span.start, (span.len() / 32 + 1).min(8));
-            prefetch(&next.index().positions, span.start, (span.len() / 16 + 1).min(8));
+            prefetch(&next.index().rows, span.start, (span.len() / 32 + 1).min(16));
+            if !self.is_screened {
+                prefetch(&next.index().positions, span.start, (span.len() / 16 + 1).min(8));
+            }
         }
         if let Some(later) = self.blocks.get(block + 2) {
             prefetch(&later.index().starts, column as usize, 1);
@@ -108,19 +117,23 @@ impl<I: Index> Block<I> {
         rows
     }
 
-    /// The same, from the partners' columns.
+    /// The same, from the partners' columns. `locate` gives the position of an entry of the index.
     #[inline(never)]
-    fn find_by_columns(&self, pivot: u32, columns: &[u32], scratch: &mut Scratch) -> usize {
-        let (all_rows, all_positions) = (&self.index().rows[..], &self.index().positions[..]);
-        let (pivot_rows, pivot_positions) =
-            (&all_rows[self.index().span(pivot)], &all_positions[self.index().span(pivot)]);
+    fn find_by_columns(
+        &self,
+        pivot: u32,
+        columns: &[u32],
+        scratch: &mut Scratch,
+        locate: impl Fn(u32) -> u32,
+    ) -> usize {
+        let (all_rows, pivot_span) = (&self.index().rows[..], self.index().span(pivot));
+        let pivot_rows = &all_rows[pivot_span.clone()];
         let slots = grown(&mut scratch.by_column.slots, self.len(), 0);
         (1..).zip(pivot_rows).for_each(|(slot, &row)| slots[row.at()] = slot);
 
         let mut hit_count = 0;
         for &column in columns {
             let span = self.index().span(column);
-            prefetch(all_positions, span.start + 128, (span.len() / 16).saturating_sub(7));
             let hits = grown(&mut scratch.by_column.hits, hit_count + span.len(), (0, 0));
             for (at, &row) in (span.start as u32..).zip(&all_rows[span]) {
                 hits[hit_count] = (at, column);
@@ -136,16 +149,16 @@ impl<I: Index> Block<I> {
         // The one hit of a row that goes is put past those that stay.
         let kept = grown(&mut scratch.by_column.kept, pivot_rows.len(), Kept::default());
         let (mut rows, mut len) = (0, 0);
-        for ((cursor, &row), &pivot) in cursors.iter_mut().zip(pivot_rows).zip(pivot_positions) {
+        for ((cursor, &row), at) in cursors.iter_mut().zip(pivot_rows).zip(pivot_span) {
             let (stays, end) = (*cursor >= 2, len + *cursor);
-            kept[rows] = Kept { row: row.into(), pivot, end };
+            kept[rows] = Kept { row: row.into(), pivot: locate(at as u32), end };
             rows += usize::from(stays);
             (*cursor, len) = select_unpredictable(stays, (len, end), (hit_count as u32, len));
         }
         let positions = grown(&mut scratch.by_column.positions, hit_count + 1, (0, 0));
         for &(hit, column) in hits {
             let cursor = &mut cursors[slot_of(hit)];
-            positions[*cursor as usize] = (all_positions[hit as usize], column);
+            positions[*cursor as usize] = (locate(hit), column);
             *cursor += 1;
         }
         pivot_rows.iter().for_each(|&row| slots[row.at()] = 0);
@@ -154,10 +167,10 @@ impl<I: Index> Block<I> {
 
     /// Appends the first `rows` of those kept to the projection.
     #[inline(never)]
-    fn copy_kept(&self, rows: usize, scratch: &mut Scratch) {
+    fn copy_kept(&self, rows: usize, probabilities: &[f64], scratch: &mut Scratch) {
         let (kept, into) = (&scratch.by_column.kept[..rows], &mut scratch.rows);
         let positions = &scratch.by_column.positions[..kept.last().map_or(0, |last| last.end as usize)];
-        let (start, probabilities) = (into.items.len(), &self.probabilities[..]);
+        let start = into.items.len();
         into.probabilities.extend(positions.iter().map(|&(at, _)| probabilities[at as usize]));
         into.items.extend(positions.iter().map(|&(_, column)| column));
         into.offsets.extend(kept.iter().map(|kept| start + kept.end as usize));

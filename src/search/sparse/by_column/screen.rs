@@ -170,12 +170,7 @@ impl<I: Index> Block<I> {
 
     /// This block's part of each candidate's count.
     fn sum_candidates(&self, candidates: &Lists<u32>, sums: &mut [f64]) {
-        // Reading in order and writing to a thousand places is faster than the other way round.
-        let (mut by_column, mut next) = (vec![0.0; self.entries()], self.index().starts.clone());
-        for (column, &probability) in self.columns.iter().zip(&self.probabilities) {
-            by_column[next[column.at()] as usize] = probability;
-            next[column.at()] += 1;
-        }
+        let by_column = self.probabilities_by_column();
         let mut weights = vec![0.0; self.len()];
         for (column, partners) in (0..).zip(candidates.iter()).filter(|(_, partners)| !partners.is_empty()) {
             let rows = self.index().rows_of(column);
