@@ -157,7 +157,8 @@ def endless(miner):
         return ufmine.Database.from_wide(np.ones((3, 26))), {"min_count": 3}
     random = np.random.default_rng(0)
     # At a count of 2, the miners would foresee that no result can hold its patterns.
-    return ufmine.Database.from_wide(random.uniform(0.6, 1, (3000, 70))), {"min_count": 2 if miner == "uf_evolve" else 30}
+    min_count = 2 if miner == "uf_evolve" else 30
+    return ufmine.Database.from_wide(random.uniform(0.6, 1, (3000, 70))), {"min_count": min_count}
 
 
 def interrupt(miner):
