@@ -4,8 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple
 
 from ufmine.phrases import counted
-from ufmine.results.display import items_text
-from ufmine.results.display import pattern_text
+from ufmine.results.display import items_text, pattern_text
 
 
 class Label(NamedTuple):
