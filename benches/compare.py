@@ -58,7 +58,8 @@ def beside(theirs: Run | None, ours: Run) -> str:
         return ""
     over = "over " if theirs.itemsets is None else ""
     differs = f", but {theirs.itemsets:,} itemsets" if theirs.itemsets not in (None, ours.itemsets) else ""
-    return f"{over}{theirs.seconds:.3g} s ({theirs.seconds / ours.seconds:,.0f}x){differs}"
+    ratio = theirs.seconds / ours.seconds
+    return f"{over}{theirs.seconds:.3g} s ({ratio:,.{int(ratio < 10)}f}x){differs}"
 
 
 def compare_certain(args: argparse.Namespace) -> None:
