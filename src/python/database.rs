@@ -118,9 +118,11 @@ impl PyDatabase {
     }
 
     fn to_csr<'py>(&self, py: Python<'py>) -> (Array<'py, i64>, Array<'py, u32>, Array<'py, f64>) {
-        let (items, probabilities) = (self.0.items(), self.0.probabilities());
+        // Row by row, since asking for all at once would leave certain data holding a 1 for each entry.
+        let (items, mut probabilities) = (self.0.items(), Vec::with_capacity(self.0.entry_count()));
+        self.0.rows().for_each(|row| probabilities.extend_from_slice(row.probabilities));
         let ids = cast_slice::<_, u32>(items.values()).to_pyarray(py);
-        (offsets_out(py, items.offsets().to_vec()), ids, probabilities.to_pyarray(py))
+        (offsets_out(py, items.offsets().to_vec()), ids, probabilities.into_pyarray(py))
     }
 }
 

@@ -140,6 +140,10 @@ impl RangeLimits {
 
     /// How many entries of a database are ignored.
     pub fn ignored(self, database: &Database) -> usize {
-        database.probabilities().iter().filter(|&&p| Millionths::of(p) < self.ignore_below).count()
+        database
+            .rows()
+            .flat_map(|row| row.probabilities)
+            .filter(|&&p| Millionths::of(p) < self.ignore_below)
+            .count()
     }
 }
