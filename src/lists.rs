@@ -1,6 +1,6 @@
 //! Many short lists in two flat arrays, laid out as Arrow lays out a list column.
 
-use std::ops::{Index, Range};
+use std::ops::{AddAssign, Index, Range};
 
 /// A sequence of lists, stored end to end.
 #[derive(Debug, Clone, PartialEq)]
@@ -92,6 +92,21 @@ impl<T, List: IntoIterator<Item = T>> FromIterator<List> for Lists<T> {
         lists.into_iter().for_each(|list| all.push(list));
         all
     }
+}
+
+/// For a counting sort: where the values of each key go, one place up. Filling in the values leaves each start in
+/// its own place, followed by the end, twice.
+pub(crate) fn starts_to_fill<N: Copy + From<u8> + AddAssign>(
+    keys_of_values: impl Iterator<Item = usize>,
+    keys: usize,
+) -> Vec<N> {
+    let (mut starts, mut total) = (vec![N::from(0); keys + 2], N::from(0));
+    keys_of_values.for_each(|key| starts[key + 2] += N::from(1));
+    for start in &mut starts {
+        total += *start;
+        *start = total;
+    }
+    starts
 }
 
 /// Checks that `offsets` cut an array of `entries` values into lists.

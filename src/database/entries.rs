@@ -2,6 +2,7 @@
 
 use super::{Duplicates, ItemId, ItemStats};
 use crate::error::require;
+use crate::lists::starts_to_fill;
 use crate::{Error, Result};
 
 /// Compressed sparse rows, whose offsets are sound.
@@ -22,8 +23,8 @@ impl Entries {
         probabilities: &[f64],
         (row_count, item_count): (usize, usize),
     ) -> Self {
-        let mut offsets = vec![0; row_count + 1];
         if rows.is_sorted() {
+            let mut offsets = vec![0; row_count + 1];
             (1..).zip(rows).for_each(|(end, &row)| offsets[row as usize + 1] = end);
             (1..=row_count).for_each(|row| offsets[row] = offsets[row].max(offsets[row - 1]));
             return Self {
@@ -33,18 +34,14 @@ impl Entries {
                 item_count,
             };
         }
-        rows.iter().for_each(|&row| offsets[row as usize + 1] += 1);
-        // Each row's slot holds its start, and reaches its end as the row fills.
-        let mut start = 0;
-        for slot in &mut offsets[1..] {
-            start += std::mem::replace(slot, start);
-        }
+        let mut offsets: Vec<usize> = starts_to_fill(rows.iter().map(|&row| row as usize), row_count);
         let (mut grouped_items, mut grouped) = (bytemuck::zeroed_vec(rows.len()), vec![0.0; rows.len()]);
         for ((&row, &item), &probability) in rows.iter().zip(items).zip(probabilities) {
             let next = &mut offsets[row as usize + 1];
             (grouped_items[*next], grouped[*next]) = (item, probability);
             *next += 1;
         }
+        offsets.pop();
         Self { offsets, items: grouped_items, probabilities: grouped, item_count }
     }
 

@@ -14,6 +14,7 @@ use crate::{Control, Lists, Result, Threshold};
 
 /// Work of fewer cycles than this is not worth handing to another thread.
 pub const PARALLEL_WORK: usize = 50_000;
+/// The sums that are compared with the threshold at once.
 const CHUNK: usize = 16;
 /// The sums that a thread holds at a time, unless one task needs more.
 pub const SUMS_PER_THREAD: usize = 1 << 20;

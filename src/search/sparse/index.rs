@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Index;
 use super::block::Block;
-use super::buffers::starts_to_fill;
+use crate::lists::starts_to_fill;
 
 pub struct ColumnIndex<I> {
     /// The sum of each column's probabilities, times their rows' weights.
@@ -18,7 +18,7 @@ pub struct ColumnIndex<I> {
 impl<I: Index> ColumnIndex<I> {
     pub fn new(block: &Block<I>) -> Self {
         let (len, width) = (block.entries(), block.width);
-        let mut starts = starts_to_fill(block.columns.iter().map(|column| column.at()), width);
+        let mut starts: Vec<u32> = starts_to_fill(block.columns.iter().map(|column| column.at()), width);
 
         // A 1 where each row starts, as one flat loop has no end of a row to mispredict.
         let mut is_first = vec![0_u8; len + 1];

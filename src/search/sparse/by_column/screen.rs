@@ -6,10 +6,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
+use crate::lists::starts_to_fill;
 use crate::search::context::Context;
 use crate::search::cost::Shape;
 use crate::search::graph::{Pairs, Partner};
-use crate::search::sparse::buffers::starts_to_fill;
 use crate::search::sparse::{Block, Index, Sparse};
 use crate::{Lists, Result};
 
@@ -105,7 +105,8 @@ impl<I: Index> Block<I> {
         let round = |&probability: &f64| ((probability * f64::from(LEVELS)) as u8 + 1).min(LEVELS as u8);
         let bytes: Vec<u8> = self.probabilities.iter().map(round).collect();
         let key = |(column, &byte): (&I, &u8)| column.at() * GRADES + usize::from(byte) * GRADES / 64;
-        let mut starts = starts_to_fill(self.columns.iter().zip(&bytes).map(key), self.width * GRADES);
+        let mut starts: Vec<u32> =
+            starts_to_fill(self.columns.iter().zip(&bytes).map(key), self.width * GRADES);
         let mut entries = vec![(I::default(), 0); bytes.len()];
         for (row, span) in self.rows() {
             for entry in self.columns[span.clone()].iter().zip(&bytes[span]) {
